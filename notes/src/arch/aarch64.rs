@@ -1,0 +1,129 @@
+//! A64 operands: `x0`, `5`, `[sp, 12]`, `[x3, x0, lsl 2]`, `[x1, #:lo12:name]`.
+
+use std::fmt;
+
+use winnow::ascii::{space0, space1};
+use winnow::combinator::{alt, delimited, opt, preceded};
+use winnow::token::take_while;
+use winnow::{Parser, Result};
+
+use super::Definition;
+use crate::spec::syntax::{is_numbered, number, symbol_name, symbol_offset, word, write_symbol};
+use crate::{Constant, Index, Memory, Notation, Number, Operand, Symbol};
+
+pub(super) const DEFINITION: Definition = Definition {
+    name: "aarch64",
+    alias: "arm64",
+    machine: object::elf::EM_AARCH64,
+    parse,
+    print,
+    nop_then_exit: &[
+        0x1f, 0x20, 0x03, 0xd5, // nop
+        0x00, 0x00, 0x80, 0xd2, // mov x0, 0
+        0xa8, 0x0b, 0x80, 0xd2, // mov x8, 93
+        0x01, 0x00, 0x00, 0xd4, // svc 0
+    ],
+};
+
+fn is_register(name: &str) -> bool {
+    ["sp", "wsp", "xzr", "wzr", "fp", "lr"].contains(&name)
+        || is_numbered(name, &["x", "w"], 0..31)
+        || is_numbered(name, &["v", "q", "d", "s", "h", "b"], 0..32)
+}
+
+fn parse(text: &str) -> Option<Operand<'_>> {
+    alt((
+        register.map(Operand::Register),
+        constant.map(Operand::Immediate),
+        memory.map(Operand::Memory),
+    ))
+    .parse(text)
+    .ok()
+}
+
+fn register<'a>(input: &mut &'a str) -> Result<&'a str> {
+    word.verify(is_register).parse_next(input)
+}
+
+fn comma(input: &mut &str) -> Result<()> {
+    (',', space0).void().parse_next(input)
+}
+
+fn constant<'a>(input: &mut &'a str) -> Result<Constant<'a>> {
+    let hashed = preceded('#', number).map(|n| Number { notation: Notation::Hashed, ..n });
+    alt((symbol.map(Constant::Symbol), alt((hashed, number)).map(Constant::Number)))
+        .parse_next(input)
+}
+
+fn symbol<'a>(input: &mut &'a str) -> Result<Symbol<'a>> {
+    (delimited((opt('#'), ':'), word, ':'), symbol_name, opt(symbol_offset))
+        .map(|(relocation, name, offset)| Symbol {
+            name,
+            relocation: Some(relocation),
+            offset,
+            offset_first: false,
+        })
+        .parse_next(input)
+}
+
+fn index<'a>(input: &mut &'a str) -> Result<Index<'a>> {
+    let register = register(input)?;
+    let shift = preceded((space1, opt('#')), take_while(1, '0'..='4').parse_to::<u8>());
+    let extend = alt(("lsl", "uxtw", "sxtw", "sxtx"));
+    let modifier = opt(preceded(comma, (extend, opt(shift)))).parse_next(input)?;
+    Ok(Index {
+        register,
+        extend: modifier.map(|(extend, _)| extend),
+        scale: modifier.and_then(|(_, shift)| shift).map(|shift| 1 << shift),
+    })
+}
+
+fn memory<'a>(input: &mut &'a str) -> Result<Memory<'a>> {
+    let index = opt(preceded(comma, index));
+    let displacement = opt(preceded(comma, constant));
+    delimited('[', (register, index, displacement), ']')
+        .verify(|(_, index, displacement)| index.is_none() || displacement.is_none())
+        .map(|(base, index, displacement)| Memory {
+            segment: None,
+            base: Some(base),
+            index,
+            displacement,
+        })
+        .parse_next(input)
+}
+
+fn print(operand: &Operand<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    match operand {
+        Operand::Register(text) | Operand::Text(text) => f.write_str(text),
+        Operand::Immediate(constant) => print_constant(constant, f),
+        Operand::Memory(memory) => print_memory(memory, f),
+    }
+}
+
+fn print_constant(constant: &Constant<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    match constant {
+        Constant::Number(number) => write!(f, "{number}"),
+        Constant::Symbol(symbol) => write_symbol(symbol, f, |f| match symbol.relocation {
+            Some(relocation) => write!(f, "#:{relocation}:{}", symbol.name),
+            None => f.write_str(symbol.name),
+        }),
+    }
+}
+
+fn print_memory(memory: &Memory<'_>, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    write!(f, "[{}", memory.base.unwrap_or_default())?;
+    if let Some(index) = &memory.index {
+        write!(f, ", {}", index.register)?;
+        if let Some(extend) = index.extend {
+            write!(f, ", {extend}")?;
+        }
+        if let Some(scale) = index.scale {
+            write!(f, " {}", scale.trailing_zeros())?;
+        }
+    }
+    if let Some(displacement) = &memory.displacement {
+        f.write_str(", ")?;
+        print_constant(displacement, f)?;
+    }
+    f.write_str("]")
+}

@@ -1,0 +1,22 @@
+//! Reads the ELF notes that describe USDT probes, and the argument specs inside them.
+//!
+//! ```
+//! use usdt_notes::{Arch, Operand, arguments};
+//!
+//! let args: Vec<_> = arguments("-4@%edi 16@-16(%rbp)", Some(Arch::X86_64)).collect();
+//! assert_eq!(args[0].operand, Operand::Register("edi"));
+//! assert_eq!(args[1].layout.unwrap().size, 16);
+//! assert_eq!(args[1].to_string(), "16@-16(%rbp)");
+//! ```
+
+mod arch;
+mod read;
+mod spec;
+mod write;
+
+pub use arch::{Arch, UnknownArch};
+pub use read::{Error, ProbeFile, Site};
+pub use spec::{
+    Argument, Constant, Index, Layout, Memory, Notation, Number, Operand, Symbol, arguments,
+};
+pub use write::probed_program;

@@ -1,0 +1,75 @@
+//! Reading notes back from files, whole and damaged.
+
+use usdt_notes::{Arch, Error, ProbeFile, probed_program};
+
+const PROBES: [(&str, &str, &str); 3] =
+    [("db", "first", ""), ("db", "second", "-4@[sp, 12] 8@x1"), ("net", "third", "4@5")];
+
+/// The name of each site, or the error in its place.
+fn names(file: &[u8]) -> Vec<String> {
+    let file = ProbeFile::parse(file).unwrap();
+    file.sites().map(|site| site.map_or_else(|e| e.to_string(), |s| s.name.to_owned())).collect()
+}
+
+fn find(file: &[u8], text: &str) -> usize {
+    file.windows(text.len()).position(|window| window == text.as_bytes()).unwrap()
+}
+
+/// The header, owner and addresses come before the provider.
+fn second_note(file: &[u8]) -> usize {
+    find(file, "db\0second") - 44
+}
+
+#[test]
+fn written_probes_read_back() {
+    for arch in Arch::ALL {
+        let bytes = probed_program(arch, &PROBES);
+        let file = ProbeFile::parse(&bytes).unwrap();
+        let sites: Vec<_> = file.sites().map(Result::unwrap).collect();
+        let read: Vec<_> = sites.iter().map(|site| (site.provider, site.name, site.spec)).collect();
+        assert_eq!(read, PROBES);
+        assert_eq!(file.arch(), Some(arch));
+        let entry = u64::from_le_bytes(bytes[24..32].try_into().unwrap());
+        assert!(sites.iter().all(|site| site.address == entry && site.semaphore.is_none()));
+    }
+}
+
+#[test]
+fn a_bad_note_is_reported_with_its_offset_among_the_good_ones() {
+    let mut file = probed_program(Arch::Aarch64, &PROBES);
+    let (start, name) = (second_note(&file), find(&file, "second"));
+    file[name] = 0xff;
+    let error = format!("bad probe note at offset {start:#x}: its text is not UTF-8");
+    assert_eq!(names(&file), ["first", &error, "third"]);
+}
+
+#[test]
+fn a_bad_length_ends_the_section() {
+    let mut file = probed_program(Arch::Aarch64, &PROBES);
+    let start = second_note(&file);
+    file[start + 4..start + 8].fill(0xff);
+    let error = format!("bad probe note at offset {start:#x}: it runs past the end of its section");
+    assert_eq!(names(&file), ["first", &error]);
+}
+
+#[test]
+fn other_files_and_every_truncation_are_refused() {
+    assert!(matches!(ProbeFile::parse(b"#!/bin/sh\n"), Err(Error::NotElf)));
+    let file = probed_program(Arch::X86_64, &PROBES);
+    for length in 4..file.len() {
+        assert!(matches!(ProbeFile::parse(&file[..length]), Err(Error::Damaged(_))), "{length}");
+    }
+}
+
+#[test]
+fn no_damaged_byte_invents_a_site() {
+    let original = probed_program(Arch::X86_64, &PROBES);
+    for at in 0..original.len() {
+        for byte in [0, 0x7f, 0xff] {
+            let mut bytes = original.clone();
+            bytes[at] = byte;
+            let sites = ProbeFile::parse(&bytes).map_or(0, |file| file.sites().flatten().count());
+            assert!(sites <= PROBES.len());
+        }
+    }
+}
