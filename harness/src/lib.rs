@@ -1,0 +1,36 @@
+//! Builds test programs across compilers, optimisation levels and architectures, and judges what
+//! real tracers read from them. This is the library behind `usdt test`.
+//!
+//! A [`Plan`] crosses [`Case`]s with the axes of a [`Matrix`] profile into [`Cell`]s. A [`Runner`]
+//! takes each through build, notes, untraced run, trace and judgement to an [`Outcome`].
+
+mod arch;
+mod case;
+mod error;
+mod fetch;
+mod judge;
+mod machine;
+mod matrix;
+mod memo;
+mod missing;
+mod outcome;
+mod plan;
+mod process;
+pub mod report;
+mod run;
+pub mod text;
+mod toolchain;
+mod tools;
+mod tracer;
+mod version;
+
+pub use case::Case;
+pub use error::Error;
+pub use fetch::{Cache, Download};
+pub use matrix::{Matrix, Opt};
+pub use missing::Missing;
+pub use outcome::{Failure, Origin, Outcome, Stage, Verdict};
+pub use plan::{Cell, Plan, Selection};
+pub use process::{is_interrupted, stop_children_on_signals};
+pub use run::{Progress, Runner};
+pub use tools::{Need, Tools};

@@ -2,7 +2,9 @@
 
 use object::elf::FileHeader32;
 use object::read::elf::NoteIterator;
-use object::{Architecture, Endian, Endianness, Object, ObjectKind, ObjectSection, RelocationMap};
+use object::{
+    Architecture, Endian, Endianness, Object, ObjectKind, ObjectSection, RelocationMap, SectionKind,
+};
 
 use crate::{Arch, Argument, arguments};
 
@@ -68,6 +70,8 @@ pub struct ProbeFile<'a> {
     /// The address of `.stapsdt.base`, or 0.
     base: u64,
     sections: Vec<NoteSection<'a>>,
+    /// The address and contents of each executable section.
+    code: Vec<(u64, &'a [u8])>,
 }
 
 #[derive(Debug)]
@@ -85,8 +89,11 @@ impl<'a> ProbeFile<'a> {
             return Err(Error::NotElf);
         }
         let file = object::File::parse(data).map_err(damaged)?;
-        let mut sections = Vec::new();
+        let (mut sections, mut code) = (Vec::new(), Vec::new());
         for section in file.sections() {
+            if section.kind() == SectionKind::Text {
+                code.push((section.address(), section.data().map_err(damaged)?));
+            }
             if section.name_bytes().map_err(damaged)? == NOTE_SECTION.as_bytes() {
                 let is_object = file.kind() == ObjectKind::Relocatable;
                 let relocations = is_object.then(|| section.relocation_map());
@@ -107,12 +114,22 @@ impl<'a> ProbeFile<'a> {
             address_size: if file.is_64() { 8 } else { 4 },
             base: file.section_by_name(".stapsdt.base").map_or(0, |base| base.address()),
             sections,
+            code,
         })
     }
 
     /// The file's architecture, if it is a known one.
     pub fn arch(&self) -> Option<Arch> {
         self.arch
+    }
+
+    /// The code from `address` to the end of its section, in a linked file. `None` for a site's
+    /// address means that the linker dropped its function and left the note behind.
+    pub fn code_at(&self, address: u64) -> Option<&'a [u8]> {
+        self.code.iter().find_map(|&(start, code)| {
+            let offset = usize::try_from(address.checked_sub(start)?).ok()?;
+            code.get(offset..).filter(|rest| !rest.is_empty())
+        })
     }
 
     /// The sites in file order. A bad note gives an error, and the notes after it follow if its
@@ -123,18 +140,23 @@ impl<'a> ProbeFile<'a> {
 
     fn sites_in(&self, section: &NoteSection<'a>) -> impl Iterator<Item = Result<Site<'a>, Error>> {
         // The note header is the same in both classes, and probe notes are always 4-aligned.
-        let mut notes = NoteIterator::<FileHeader32<Endianness>>::new(self.endian, 4, section.data).ok();
+        let mut notes =
+            NoteIterator::<FileHeader32<Endianness>>::new(self.endian, 4, section.data).ok();
         let mut next_start = 0;
         std::iter::from_fn(move || {
             loop {
                 let start = next_start;
-                let bad = |problem| Error::BadNote { offset: section.file_offset + start as u64, problem };
+                let bad = |problem| Error::BadNote {
+                    offset: section.file_offset + start as u64,
+                    problem,
+                };
                 let Ok(note) = notes.as_mut()?.next() else {
                     notes = None;
                     return Some(Err(bad("it runs past the end of its section")));
                 };
                 let note = note?;
-                let body_start = start + NOTE_HEADER_SIZE + note.name_bytes().len().next_multiple_of(4);
+                let body_start =
+                    start + NOTE_HEADER_SIZE + note.name_bytes().len().next_multiple_of(4);
                 next_start = body_start + note.desc().len().next_multiple_of(4);
                 let is_padding = note.name_bytes().is_empty() && note.desc().is_empty();
                 if note.name() == NOTE_OWNER.as_bytes() && note.n_type(self.endian).0 == NOTE_TYPE {

@@ -96,7 +96,8 @@ fn note(address: u64, (provider, name, spec): (&str, &str, &str)) -> Vec<u8> {
     let mut body = [address, base, semaphore].map(u64::to_le_bytes).concat();
     body.extend(format!("{provider}\0{name}\0{spec}\0").bytes());
     let owner = format!("{NOTE_OWNER}\0");
-    let mut note = [owner.len() as u32, body.len() as u32, NOTE_TYPE].map(u32::to_le_bytes).concat();
+    let mut note =
+        [owner.len() as u32, body.len() as u32, NOTE_TYPE].map(u32::to_le_bytes).concat();
     note.extend(owner.bytes().chain(body));
     note.resize(note.len().next_multiple_of(4), 0);
     note

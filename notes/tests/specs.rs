@@ -19,7 +19,11 @@ fn decimal(value: i128) -> Constant<'static> {
 }
 
 fn based(base: &str, offset: i128) -> Operand<'_> {
-    Operand::Memory(Memory { base: Some(base), displacement: Some(decimal(offset)), ..Memory::default() })
+    Operand::Memory(Memory {
+        base: Some(base),
+        displacement: Some(decimal(offset)),
+        ..Memory::default()
+    })
 }
 
 fn assert_understood(argument: Argument<'_>, text: &str) {
@@ -51,7 +55,8 @@ fn operands_are_typed() {
     assert_eq!(x86("4@(%rsi,%rdi,4)").operand, indexed("rsi", "rdi", None));
     assert_eq!(arm("4@[x3, w0, sxtw 2]").operand, indexed("x3", "w0", Some("sxtw")));
 
-    let symbol = Symbol { name: "t", relocation: Some("tpoff"), offset: Some(8), offset_first: true };
+    let symbol =
+        Symbol { name: "t", relocation: Some("tpoff"), offset: Some(8), offset_first: true };
     let displacement = Some(Constant::Symbol(symbol));
     let thread_local = Memory { segment: Some("fs"), displacement, ..Memory::default() };
     assert_eq!(x86("4@%fs:8+t@tpoff").operand, Operand::Memory(thread_local));
@@ -75,7 +80,8 @@ fn what_compilers_emit_is_understood_and_prints_unchanged() {
 
 #[test]
 fn what_is_ambiguous_or_malformed_stays_text() {
-    for operand in ["edi", "5", "%rzz", "%r7", "$010", "()", "(%rax,%rdx,3)", "4(%rax", "%fs:", ""] {
+    for operand in ["edi", "5", "%rzz", "%r7", "$010", "()", "(%rax,%rdx,3)", "4(%rax", "%fs:", ""]
+    {
         assert_eq!(x86(&format!("4@{operand}")).operand, Operand::Text(operand));
     }
     for operand in ["x31", "[x1", "[5]", "[x1, x2, 4]", "%rax"] {
@@ -87,7 +93,10 @@ fn what_is_ambiguous_or_malformed_stays_text() {
 #[test]
 fn spaces_inside_an_operand_do_not_end_it() {
     let split = |spec, arch| arguments(spec, Some(arch)).map(|a| a.to_string()).collect::<Vec<_>>();
-    assert_eq!(split("-1@[x3, x0]  8@[sp, 8] 4@5 ", Arch::Aarch64), ["-1@[x3, x0]", "8@[sp, 8]", "4@5"]);
+    assert_eq!(
+        split("-1@[x3, x0]  8@[sp, 8] 4@5 ", Arch::Aarch64),
+        ["-1@[x3, x0]", "8@[sp, 8]", "4@5"]
+    );
     assert_eq!(
         split("4@DWORD PTR g[rip] 4@edi 4@[rsp - 4] 8@OFFSET FLAT:g", Arch::X86_64),
         ["4@DWORD PTR g[rip]", "4@edi", "4@[rsp - 4]", "8@OFFSET FLAT:g"]

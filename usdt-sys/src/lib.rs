@@ -1,0 +1,70 @@
+//! Static tracepoints (USDT probes) that cost one `nop` and never deliver a wrong value.
+//!
+//! ```
+//! use usdt_sys::probe;
+//!
+//! fn main() {
+//!     for (id, path) in [(1_u64, "/"), (2, "/about")] {
+//!         probe!(http, request, id, path, status = 200);
+//!     }
+//! }
+//! ```
+//!
+//! ```text
+//! $ sudo bpftrace -c ./server -e 'usdt:./server:http:request {
+//!       printf("%lu %r %d\n", arg0, buf(arg1, arg2), arg3) }'
+//! 1 / 200
+//! 2 /about 200
+//! ```
+//!
+//! | Macro | Untraced cost | Use it for |
+//! |---|---|---|
+//! | [`probe!`] | a `nop`, and evaluating the arguments | values that are at hand |
+//! | [`probe_lazy!`] | a compare and a branch | values that take work, and strings |
+//! | [`enabled!`] | a compare and a branch | preparation that is more than an expression |
+//! | [`semaphore!`] | | one switch for several probes |
+//! | [`site!`] | a `nop` | a probe inside your own assembly |
+//!
+//! [`Arg`] lists the types that a probe takes, and how each reaches the tracer.
+//!
+//! Probes exist on Linux and Android, on x86-64 and arm64. Elsewhere, under Miri, and with the
+//! feature `disable`, the macros check their arguments and emit nothing.
+//!
+//! # Features
+//!
+//! - `std` (default) and `alloc`: their string types as arguments. Turn them off for `no_std`.
+//! - `nop10`: a 10-byte nop at each x86-64 site, which recent kernels trace with a call in place
+//!   of a trap.
+//! - `disable`: turns off every probe in the program.
+
+#![no_std]
+#![expect(clippy::needless_doctest_main, reason = "the opening example is a whole program")]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod arg;
+mod checks;
+mod emit;
+mod macros;
+mod semaphore;
+mod syntax;
+
+pub use arg::{Arg, ByValue, Primitive};
+pub use semaphore::Semaphore;
+
+/// What the macros expand to. Not part of the interface.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::arg::capture::{Capture, immediate};
+    pub use crate::arg::formatted::Formatted;
+    pub use crate::arg::registers::{Spares, narrow, wide};
+    pub use crate::checks::{check_name, check_slots};
+
+    /// Marks the branch that calls it as unlikely.
+    #[cold]
+    #[inline]
+    pub fn cold() {}
+}

@@ -26,9 +26,8 @@ pub(super) const DEFINITION: Definition = Definition {
 
 fn is_register(name: &str) -> bool {
     const WORDS: [&str; 9] = ["ax", "bx", "cx", "dx", "si", "di", "bp", "sp", "ip"];
-    const BYTES: [&str; 12] = [
-        "al", "bl", "cl", "dl", "ah", "bh", "ch", "dh", "sil", "dil", "bpl", "spl",
-    ];
+    const BYTES: [&str; 12] =
+        ["al", "bl", "cl", "dl", "ah", "bh", "ch", "dh", "sil", "dil", "bpl", "spl"];
     let without_width = name.strip_suffix(['d', 'w', 'b']).unwrap_or(name);
     WORDS.contains(&name.strip_prefix(['r', 'e']).unwrap_or(name))
         || BYTES.contains(&name)

@@ -41,7 +41,8 @@ pub struct Layout {
 impl<'a> Argument<'a> {
     /// Parses a single argument.
     pub fn parse(text: &'a str, arch: Option<Arch>) -> Self {
-        let sized = text.split_once('@').and_then(|(size, rest)| Some((Layout::parse(size)?, rest)));
+        let sized =
+            text.split_once('@').and_then(|(size, rest)| Some((Layout::parse(size)?, rest)));
         let operand = sized.map_or(text, |(_, operand)| operand);
         Self {
             layout: sized.map(|(layout, _)| layout),

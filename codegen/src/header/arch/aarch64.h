@@ -1,0 +1,12 @@
+#ifdef __aarch64__
+/* The largest page size that kernels use. */
+#define USDT_ARCH_PAGE_ "65536"
+#define USDT_ARCH_NO_RELOCATION_ "R_AARCH64_NONE"
+
+#define USDT_ARCH_VALUE_(operand) ".ascii \"%" operand "\"\n"
+/* bpftrace 0.17 misreads [x0] without an offset. */
+#define USDT_ARCH_POINTEE_(operand) ".ascii \"[%" operand ", 0]\"\n"
+
+#define USDT_ARCH_READ_(symbol) "adrp %x0, " symbol "\nldrh %w0, [%x0, :lo12:" symbol "]"
+#define USDT_ARCH_READ_INTO_ "=r"
+#endif

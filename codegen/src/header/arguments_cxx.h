@@ -1,0 +1,62 @@
+#ifdef __cplusplus
+extern "C++" {
+#include <type_traits>
+
+namespace usdt_private_ {
+
+/* By value, so that arrays and functions become pointers and bit-fields are accepted. */
+template <typename T> T decay(T);
+
+template <unsigned long Size> struct word_of { typedef unsigned long type; };
+template <> struct word_of<1> { typedef unsigned char type; };
+template <> struct word_of<2> { typedef unsigned short type; };
+template <> struct word_of<4> { typedef unsigned type; };
+
+/* std::is_integral and std::is_signed deny __int128 under a strict -std. */
+template <typename T> struct is_integer {
+	static const bool value = std::is_enum<T>::value ||
+		(std::is_convertible<T, long>::value && !std::is_floating_point<T>::value &&
+		 !std::is_class<T>::value && !std::is_union<T>::value);
+};
+
+template <typename T, bool = is_integer<T>::value, bool = std::is_enum<T>::value>
+struct is_signed : std::false_type {};
+template <typename T>
+struct is_signed<T, true, false> : std::integral_constant<bool, (T(-1) < T(1))> {};
+template <typename T>
+struct is_signed<T, true, true> : is_signed<typename std::underlying_type<T>::type> {};
+
+template <typename T> struct argument {
+	static_assert(__is_trivially_copyable(T),
+		      "a tracer cannot read this class by value: pass its address, or members such as c_str()");
+
+	typedef typename word_of<sizeof(T)>::type word;
+	static const bool fits = 8 % sizeof(T) == 0;
+	static const bool casts = fits && (is_integer<T>::value || std::is_pointer<T>::value ||
+					   std::is_same<T, decltype(nullptr)>::value);
+	static const int size = (is_signed<T>::value ? -1 : 1) * int(sizeof(T));
+
+	/* A temporary, which lives to the end of the asm statement. */
+	struct copy {
+		T value;
+		__attribute__((__always_inline__)) explicit copy(T original) : value(original) {}
+		__attribute__((__always_inline__)) explicit operator word() const
+		{
+			word result = word(reinterpret_cast<unsigned long>(this));
+			if (fits)
+				__builtin_memcpy(&result, this, fits ? sizeof(T) : 1);
+			return result;
+		}
+	};
+
+	typedef typename std::conditional<casts, T, copy>::type carrier;
+};
+
+}
+}
+
+#define USDT_TYPES_(n, x) \
+	typedef ::usdt_private_::argument<decltype(::usdt_private_::decay(x))> usdt_type_##n##_;
+#define USDT_SIZE_(n) (usdt_type_##n##_::size)
+#define USDT_WORD_(n, x) typename usdt_type_##n##_::word(typename usdt_type_##n##_::carrier(x))
+#endif

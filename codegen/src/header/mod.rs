@@ -1,0 +1,63 @@
+//! Assembles `usdt.h` from its parts.
+
+/// The most arguments that tracers read.
+const MAX_ARGUMENTS: usize = 12;
+
+/// Each defines the `USDT_ARCH_*_` macros, on its own architecture only.
+const ARCHITECTURES: [&str; 2] = [include_str!("arch/x86_64.h"), include_str!("arch/aarch64.h")];
+
+/// The text of `usdt.h`: self-contained probe macros for C and C++.
+pub fn header() -> String {
+    [
+        include_str!("manual.h"),
+        "#ifndef USDT_KIT_H_\n#define USDT_KIT_H_\n",
+        include_str!("interface.h"),
+        &argument_loops(),
+        "#if defined(__linux__) && defined(__GNUC__) && defined(__LP64__) && !defined(USDT_DISABLE)\n",
+        &ARCHITECTURES.join("\n"),
+        "#endif\n",
+        "#ifdef USDT_ARCH_PAGE_\n",
+        include_str!("arguments_c.h"),
+        include_str!("arguments_cxx.h"),
+        include_str!("site.h"),
+        "#else\n",
+        include_str!("disabled.h"),
+        "#endif\n#endif /* USDT_KIT_H_ */\n",
+    ]
+    .join("\n")
+}
+
+/// The preprocessor has no loops, so each count of arguments gets a macro of its own.
+fn argument_loops() -> String {
+    // Counting well past the limit lets an overlong call get a clear error.
+    const MAX_COUNTED: usize = 2 * MAX_ARGUMENTS;
+    let names = |count| (0..count).map(|index| format!(", a{index}")).collect::<String>();
+    let loops: String = (0..=MAX_COUNTED)
+        .rev()
+        .map(
+            |count| {
+                if count > MAX_ARGUMENTS { "TOO_MANY_, ".into() } else { format!("{count}_, ") }
+            },
+        )
+        .collect();
+    let mut text = format!(
+        "/* USDT_EACH_(first, next, name, args...) is first(0, args[0]) next(1, args[1]) ... */\n\
+         #define USDT_EACH_(first, next, ...) \\\n\
+         \tUSDT_JOIN_(USDT_EACH_, USDT_COUNT_(__VA_ARGS__))(first, next, __VA_ARGS__)\n\
+         #define USDT_COUNT_(...) USDT_PICK_(__VA_ARGS__, {loops}~)\n\
+         #define USDT_PICK_(name{}, count, ...) count\n\
+         #define USDT_EACH_0_(first, next, name)\n",
+        names(MAX_COUNTED)
+    );
+    for count in 1..=MAX_ARGUMENTS {
+        let rest: String = (1..count).map(|index| format!(" next({index}, a{index})")).collect();
+        text += &format!(
+            "#define USDT_EACH_{count}_(first, next, name{}) first(0, a0){rest}\n",
+            names(count)
+        );
+    }
+    text + &format!(
+        "#define USDT_EACH_TOO_MANY_(...) \\\n\
+         \t_Pragma(\"GCC error \\\"a probe takes at most {MAX_ARGUMENTS} arguments: pass a pointer to a struct\\\"\")\n"
+    )
+}

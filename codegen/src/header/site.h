@@ -1,0 +1,98 @@
+#ifndef USDT_NOP
+#define USDT_NOP nop
+#endif
+
+#ifdef USDT_ARG_CONSTRAINT
+#define USDT_PLACE_(n) ".ascii \"%[value" #n "]\"\n"
+#define USDT_VALUE_(n, x) USDT_TEXT_(USDT_ARG_CONSTRAINT)(x)
+#else
+/* Only registers and constants: tracers misread or refuse many memory operands. */
+#define USDT_PLACE_(n) \
+	".if 8 / %c[size" #n "] * %c[size" #n "] == 8\n" USDT_ARCH_VALUE_("[value" #n "]") \
+	".else\n" USDT_ARCH_POINTEE_("[value" #n "]") ".endif\n"
+#define USDT_VALUE_(n, x) "nr"(USDT_WORD_(n, x))
+#endif
+
+#define USDT_SPEC_(n, x) ".ascii \"%c[size" #n "]@\"\n" USDT_PLACE_(n)
+#define USDT_NEXT_SPEC_(n, x) ".ascii \" \"\n" USDT_SPEC_(n, x)
+#define USDT_OPERAND_(n, x) [size##n] "n"(USDT_SIZE_(n)), [value##n] USDT_VALUE_(n, x)
+#define USDT_NEXT_OPERAND_(n, x) , USDT_OPERAND_(n, x)
+/* A tracer may follow any argument as a pointer, so pending stores must happen first. */
+#define USDT_BARRIER_(n, x) : "memory"
+#define USDT_NOTHING_(n, x)
+
+/* Defines a symbol once in the linked file, however many objects ask for it. */
+#define USDT_ONCE_(symbol, section, flags, group, alignment, size) \
+	".ifndef " symbol "\n" \
+	".pushsection " section ",\"" flags "G\",%%progbits," group ",comdat\n" \
+	".weak " symbol "\n.hidden " symbol "\n.balign " alignment "\n" \
+	symbol ": .zero " size "\n.size " symbol ", " size "\n" \
+	".popsection\n.endif\n"
+
+/* A reference from a retained section. Without one, a linker that drops unused sections leaves the
+ * note behind with a junk address. */
+#define USDT_KEEP_(symbol) \
+	".pushsection .rodata.usdt.keep,\"aR?\",%%progbits\n" \
+	".balign 4\n7875: .4byte " symbol " - .\n.popsection\n"
+
+/* The kernel counts in the first writable mapping of the semaphore's file page. If .probes shared
+ * a page with the end of RELRO, as it can under lld, that would be the wrong one. */
+#define USDT_OWN_PAGE_ USDT_ONCE_("usdt.page", ".probes", "awR", "usdt.page", USDT_ARCH_PAGE_, "2")
+
+/* The three ways in which a site comes by its semaphore. An undefined weak symbol is 0: none. */
+#define USDT_IF_TESTED_(symbol) ".weak " symbol "\n.hidden " symbol "\n"
+#define USDT_PROVIDE_(symbol) USDT_OWN_PAGE_ USDT_ONCE_(symbol, ".probes", "awR", symbol, "2", "2")
+#define USDT_REQUIRE_(symbol) USDT_OWN_PAGE_ ".hidden " symbol "\n" USDT_KEEP_(symbol)
+
+/* "?" puts the note in the group of an inline function, so that the two are discarded together.
+ * The empty relocation stops a linker from folding functions that differ only in their probes. */
+#define USDT_ASSEMBLY_(obtain, semaphore, group, name, specs) \
+	"7872: " USDT_TEXT_(USDT_NOP) "\n" \
+	".pushsection .note.stapsdt,\"?\",%%note\n" \
+	".balign 4\n.4byte 8, 7874f - 7873f, 3\n.asciz \"stapsdt\"\n" \
+	"7873: .8byte 7872b, _.stapsdt.base, " semaphore "\n" \
+	".asciz \"" USDT_TEXT_(group) "\", \"" USDT_TEXT_(name) "\"\n" specs ".byte 0\n" \
+	"7874: .balign 4\n.popsection\n" \
+	USDT_ONCE_("_.stapsdt.base", ".stapsdt.base", "a", ".stapsdt.base", "1", "1") \
+	obtain(semaphore) USDT_KEEP_("_.stapsdt.base") USDT_KEEP_("7872b") \
+	".reloc 7872b, " USDT_ARCH_NO_RELOCATION_ ", 7875b"
+
+#ifdef __clang__
+/* The size in the spec governs, so naming a wider register is harmless. */
+#define USDT_QUIET_ \
+	_Pragma("clang diagnostic push") \
+	_Pragma("clang diagnostic ignored \"-Wasm-operand-widths\"") \
+	_Pragma("clang diagnostic ignored \"-Woverlength-strings\"")
+#define USDT_LOUD_ _Pragma("clang diagnostic pop")
+#else
+#define USDT_QUIET_
+#define USDT_LOUD_
+#endif
+
+/* `inline` tells the inliner that all this text is one instruction. */
+#define USDT_SITE_(obtain, semaphore, group, ...) \
+	do { \
+		USDT_CHECK_NAMES_(group, USDT_FIRST_(__VA_ARGS__, ~)) \
+		USDT_EACH_(USDT_TYPES_, USDT_TYPES_, __VA_ARGS__) \
+		USDT_QUIET_ \
+		__asm__ __volatile__ __inline__( \
+			USDT_ASSEMBLY_(obtain, semaphore, group, USDT_FIRST_(__VA_ARGS__, ~), \
+				       USDT_EACH_(USDT_SPEC_, USDT_NEXT_SPEC_, __VA_ARGS__)) \
+			: \
+			: USDT_EACH_(USDT_OPERAND_, USDT_NEXT_OPERAND_, __VA_ARGS__) \
+			USDT_EACH_(USDT_BARRIER_, USDT_NOTHING_, __VA_ARGS__)); \
+		USDT_LOUD_ \
+	} while (0)
+
+/* The test defines the semaphore too, since every site of its probe may be optimised away. */
+#define USDT_TEST_(symbol) \
+	(__extension__({ \
+		unsigned usdt_count_; \
+		__asm__ __volatile__ __inline__(USDT_PROVIDE_(symbol) USDT_ARCH_READ_(symbol) \
+						: USDT_ARCH_READ_INTO_(usdt_count_)); \
+		__builtin_expect(usdt_count_ != 0, 0); \
+	}) != 0)
+
+/* Hidden, because a note can only name a semaphore in its own file. */
+#define USDT_SYMBOL_(symbol) __asm__(symbol) __attribute__((__visibility__("hidden")))
+#define USDT_IN_PROBES_ __attribute__((__section__(".probes"), __used__))

@@ -1,0 +1,37 @@
+//! What the harness needs to know of each architecture, one file each.
+
+mod aarch64;
+mod x86_64;
+
+use usdt_notes::Arch;
+
+pub(crate) struct Platform {
+    /// The GNU triple, as in Debian's library folders and cross compilers.
+    pub triple: &'static str,
+    pub rust_target: &'static str,
+    pub debian: &'static str,
+    pub conda: &'static str,
+    /// Where programs look for the dynamic loader.
+    pub loader: &'static str,
+    pub qemu_package: &'static str,
+    pub qemu_machine: &'static str,
+    pub emulated_cpu: &'static str,
+    pub console: &'static str,
+}
+
+pub(crate) fn platform(arch: Arch) -> &'static Platform {
+    match arch {
+        Arch::X86_64 => &x86_64::PLATFORM,
+        Arch::Aarch64 => &aarch64::PLATFORM,
+    }
+}
+
+pub(crate) fn is_native(arch: Arch) -> bool {
+    Arch::host() == Some(arch)
+}
+
+impl Platform {
+    pub fn loader_name(&self) -> &'static str {
+        self.loader.rsplit('/').next().unwrap_or_default()
+    }
+}

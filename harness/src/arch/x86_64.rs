@@ -1,0 +1,13 @@
+use super::Platform;
+
+pub(super) const PLATFORM: Platform = Platform {
+    triple: "x86_64-linux-gnu",
+    rust_target: "x86_64-unknown-linux-gnu",
+    debian: "amd64",
+    conda: "linux-64",
+    loader: "lib64/ld-linux-x86-64.so.2",
+    qemu_package: "qemu-system-x86",
+    qemu_machine: "q35",
+    emulated_cpu: "Nehalem",
+    console: "ttyS0",
+};

@@ -1,0 +1,169 @@
+//! The condition in `name(condition):`, which limits a directive to some cells.
+
+use std::cmp::Ordering;
+
+use usdt_notes::Arch;
+
+use crate::matrix::{Family, Opt};
+use crate::text::unknown;
+use crate::version::Version;
+
+const TRACER: &str = "bpftrace";
+
+/// What is known of a cell. A version is absent until its tool has been found.
+#[derive(Clone, Copy)]
+pub(crate) struct Facts<'a> {
+    pub arch: Arch,
+    pub opt: Opt,
+    pub family: Family,
+    pub variant: Option<&'a str>,
+    pub compiler_version: Option<&'a Version>,
+    pub tracer_version: Option<&'a Version>,
+}
+
+/// All of these must hold, each through one of its alternatives.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Condition(Vec<Vec<Term>>);
+
+#[derive(Clone, Debug)]
+struct Term {
+    is_negated: bool,
+    subject: Subject,
+}
+
+#[derive(Clone, Debug)]
+enum Subject {
+    Arch(Arch),
+    Opt(Opt),
+    Variant(String),
+    Compiler(Family, Option<Bound>),
+    Tracer(Option<Bound>),
+}
+
+#[derive(Clone, Debug)]
+struct Bound {
+    accepts: fn(Ordering) -> bool,
+    version: Version,
+}
+
+impl Condition {
+    pub fn parse(text: &str, variants: &[String]) -> Result<Self, String> {
+        let alternatives =
+            |part: &str| part.split('|').map(|term| Term::parse(term, variants)).collect();
+        text.split(',').map(alternatives).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub fn holds(&self, facts: Facts<'_>) -> bool {
+        self.0
+            .iter()
+            .all(|terms| terms.iter().any(|term| term.subject.holds(facts) != term.is_negated))
+    }
+
+    pub fn names_tracer(&self) -> bool {
+        self.0.iter().flatten().any(|term| matches!(term.subject, Subject::Tracer(_)))
+    }
+
+    pub fn names_compiler_version(&self) -> bool {
+        self.0.iter().flatten().any(|term| matches!(term.subject, Subject::Compiler(_, Some(_))))
+    }
+}
+
+impl Term {
+    fn parse(text: &str, variants: &[String]) -> Result<Self, String> {
+        let positive = text.trim().strip_prefix('!');
+        let text = positive.unwrap_or(text).trim();
+        let (name, bound) = text.split_at(text.find(['<', '=', '>']).unwrap_or(text.len()));
+        let (name, bound) = (name.trim(), Bound::parse(bound)?);
+        let subject = if let Some(family) =
+            Family::ALL.into_iter().find(|family| family.name() == name)
+        {
+            Subject::Compiler(family, bound)
+        } else if name == TRACER {
+            Subject::Tracer(bound)
+        } else if bound.is_some() {
+            return Err(format!("`{name}` has no version; gcc, clang, rustc and {TRACER} do"));
+        } else if variants.iter().any(|variant| variant == name) {
+            Subject::Variant(name.to_owned())
+        } else if let Ok(arch) = name.parse() {
+            Subject::Arch(arch)
+        } else if let Ok(opt) = name.parse() {
+            Subject::Opt(opt)
+        } else {
+            let opts = Opt::ALL.map(|opt| opt.to_string());
+            let fixed = Arch::ALL.map(Arch::name).into_iter().chain(Family::ALL.map(Family::name));
+            let known =
+                fixed.chain([TRACER]).chain(opts.iter().chain(variants).map(String::as_str));
+            return Err(unknown("condition", name, known));
+        };
+        Ok(Self { is_negated: positive.is_some(), subject })
+    }
+}
+
+impl Subject {
+    fn holds(&self, facts: Facts<'_>) -> bool {
+        let within = |bound: &Option<Bound>, version: Option<&Version>| {
+            bound.as_ref().is_none_or(|bound| {
+                version.is_some_and(|v| (bound.accepts)(v.compare(&bound.version)))
+            })
+        };
+        match self {
+            Self::Arch(arch) => *arch == facts.arch,
+            Self::Opt(opt) => *opt == facts.opt,
+            Self::Variant(variant) => facts.variant == Some(variant),
+            Self::Compiler(family, bound) => {
+                *family == facts.family && within(bound, facts.compiler_version)
+            }
+            Self::Tracer(bound) => within(bound, facts.tracer_version),
+        }
+    }
+}
+
+impl Bound {
+    fn parse(text: &str) -> Result<Option<Self>, String> {
+        let version = text.trim_start_matches(['<', '=', '>']);
+        let accepts = match &text[..text.len() - version.len()] {
+            "" => return Ok(None),
+            "<" => Ordering::is_lt,
+            "<=" => Ordering::is_le,
+            "=" => Ordering::is_eq,
+            ">=" => Ordering::is_ge,
+            ">" => Ordering::is_gt,
+            other => return Err(format!("`{other}` is not one of <, <=, =, >= and >")),
+        };
+        Ok(Some(Self { accepts, version: version.trim().parse()? }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn holds(text: &str) -> bool {
+        let facts = Facts {
+            arch: Arch::Aarch64,
+            opt: "O2".parse().unwrap(),
+            family: Family::Gcc,
+            variant: Some("lto"),
+            compiler_version: Some(&"12.2.0".parse().unwrap()),
+            tracer_version: Some(&"0.23.2".parse().unwrap()),
+        };
+        Condition::parse(text, &["lto".into(), "plain".into()]).unwrap().holds(facts)
+    }
+
+    #[test]
+    fn commas_are_and_and_bars_are_or() {
+        assert!(holds("arm64, O1|O2, !clang, lto"));
+        assert!(!holds("arm64, O0|O1"));
+        assert!(!holds("plain"));
+    }
+
+    #[test]
+    fn versions_compare_as_far_as_they_are_written() {
+        for text in ["gcc=12", "gcc >= 9", "bpftrace<=0.23", "bpftrace>0.9", "bpftrace<0.23.3"] {
+            assert!(holds(text), "{text}");
+        }
+        for text in ["gcc>12", "clang=12", "bpftrace<0.23", "bpftrace=0.2"] {
+            assert!(!holds(text), "{text}");
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! The `//@ name(condition): body` comments of a case.
+
+use std::path::Path;
+use std::time::Duration;
+
+use regex::Regex;
+
+use super::pattern::{self, Pattern, SpecPattern};
+use super::{Clause, Condition, ProbeName, Value};
+use crate::error::Result;
+use crate::text::unknown;
+use crate::{Origin, Stage};
+
+const MARK: &str = "//@";
+const NAMES: [&str; 13] = [
+    "expect",
+    "note",
+    "bpftrace",
+    "output",
+    "xfail",
+    "untraced",
+    "traced",
+    "unattached",
+    "flags",
+    "library",
+    "timeout",
+    "variants",
+    "only",
+];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Directive {
+    pub origin: Origin,
+    /// The index of the source that it stands in.
+    pub source: usize,
+    pub condition: Condition,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Expect(ProbeName, Vec<Value>),
+    Note(ProbeName, SpecPattern),
+    Bpftrace(Clause),
+    Output(Pattern),
+    Xfail(Xfail),
+    Untraced(Pattern),
+    Traced(Pattern),
+    Unattached(ProbeName),
+    Flags(Vec<String>),
+    Library(Library),
+    Timeout(Duration),
+    Only(Condition),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Xfail {
+    pub stage: Stage,
+    /// Must occur in the failure's message or in what was found.
+    pub symptom: Option<Regex>,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Library {
+    Static,
+    Shared,
+    Rlib,
+}
+
+/// A directive cut into its parts. Conditions can be parsed only once the variants are known.
+pub(super) struct Line {
+    pub origin: Origin,
+    pub source: usize,
+    pub name: String,
+    pub condition: Option<String>,
+    pub body: String,
+}
+
+/// The directives in one source file.
+pub(super) fn scan(path: &Path, source: usize, text: &str) -> Result<Vec<Line>> {
+    let mut lines: Vec<Line> = Vec::new();
+    for (index, text) in text.trim_start_matches('\u{feff}').lines().enumerate() {
+        let origin = || Origin::new(path, index + 1, text);
+        let Some(directive) = text.trim().strip_prefix(MARK) else {
+            if is_misplaced(text) {
+                return Err(origin().error("a directive starts its line, with `//@`"));
+            }
+            continue;
+        };
+        let Some((name, condition, body)) = split(directive) else {
+            return Err(origin().error("write `//@ name: text` or `//@ name(condition): text`"));
+        };
+        match lines.last_mut() {
+            Some(open)
+                if name == "bpftrace" && open.name == name && Clause::is_unfinished(&open.body) =>
+            {
+                open.body = format!("{}\n{body}", open.body);
+            }
+            _ => lines.push(Line {
+                origin: origin(),
+                source,
+                name: name.to_owned(),
+                condition: condition.map(str::to_owned),
+                body: body.to_owned(),
+            }),
+        }
+    }
+    Ok(lines)
+}
+
+fn split(directive: &str) -> Option<(&str, Option<&str>, &str)> {
+    let (head, body) = directive.split_once(':')?;
+    match head.split_once('(') {
+        Some((name, condition)) => {
+            Some((name.trim(), Some(condition.trim().strip_suffix(')')?), body.trim()))
+        }
+        None => Some((head.trim(), None, body.trim())),
+    }
+}
+
+/// Whether a comment looks meant as a directive. Ignoring it would quietly drop an expectation.
+fn is_misplaced(line: &str) -> bool {
+    let Some((_, comment)) = line.split_once("//").or_else(|| line.split_once("/*")) else {
+        return false;
+    };
+    let directive = comment.trim_start_matches(['/', ' ', '\t']).strip_prefix('@');
+    directive.and_then(split).is_some_and(|(name, ..)| NAMES.contains(&name))
+}
+
+impl Line {
+    pub fn parse(self, variants: &[String]) -> Result<Directive> {
+        let parsed = self.kind(variants).and_then(|kind| {
+            let condition = self.condition.as_deref().map(|text| Condition::parse(text, variants));
+            let condition = condition.transpose()?.unwrap_or_default();
+            check_known_in_time(&kind, &condition)?;
+            Ok((kind, condition))
+        });
+        match parsed {
+            Ok((kind, condition)) => {
+                Ok(Directive { origin: self.origin, source: self.source, condition, kind })
+            }
+            Err(message) => Err(self.origin.error(message)),
+        }
+    }
+
+    fn kind(&self, variants: &[String]) -> Result<Kind, String> {
+        let body = self.body.as_str();
+        let (first_word, rest) = first_word(body);
+        Ok(match self.name.as_str() {
+            "expect" => Kind::Expect(first_word.parse()?, Value::parse_list(rest)?),
+            "note" => Kind::Note(first_word.parse()?, SpecPattern::parse(rest)?),
+            "bpftrace" if Clause::is_unfinished(body) => {
+                return Err("this clause lacks a `}`".to_owned());
+            }
+            "bpftrace" => Kind::Bpftrace(Clause::parse(body)?),
+            "output" => Kind::Output(Pattern::parse(body)?),
+            "xfail" => Kind::Xfail(Xfail::parse(body)?),
+            "untraced" => Kind::Untraced(Pattern::parse(body)?),
+            "traced" => Kind::Traced(Pattern::parse(body)?),
+            "unattached" => Kind::Unattached(body.parse()?),
+            "flags" => Kind::Flags(shlex::split(body).ok_or("a quote is left open")?),
+            "library" => Kind::Library(match body {
+                "static" => Library::Static,
+                "shared" => Library::Shared,
+                "rlib" => Library::Rlib,
+                _ => return Err(unknown("kind of library", body, ["static", "shared", "rlib"])),
+            }),
+            "timeout" => match body.parse::<u16>() {
+                Ok(seconds @ 1..) => Kind::Timeout(Duration::from_secs(seconds.into())),
+                _ => return Err("a timeout is a number of seconds from 1 to 65535".to_owned()),
+            },
+            "only" => Kind::Only(Condition::parse(body, variants)?),
+            name => return Err(unknown("directive", name, NAMES)),
+        })
+    }
+}
+
+/// Cells are planned before any tool is found, and one build serves every tracer.
+fn check_known_in_time(kind: &Kind, condition: &Condition) -> Result<(), &'static str> {
+    let needs_tools =
+        |condition: &Condition| condition.names_tracer() || condition.names_compiler_version();
+    match kind {
+        Kind::Only(only) if needs_tools(only) || needs_tools(condition) => Err(
+            "`only` cannot depend on a tracer or a version; use `xfail` for what a tool gets wrong",
+        ),
+        Kind::Note(..)
+        | Kind::Untraced(_)
+        | Kind::Flags(_)
+        | Kind::Library(_)
+        | Kind::Timeout(_)
+            if condition.names_tracer() =>
+        {
+            Err("this directive applies before any tracer runs, so its condition cannot name one")
+        }
+        _ => Ok(()),
+    }
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace)
+        .map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+impl Xfail {
+    fn parse(text: &str) -> Result<Self, String> {
+        const FORM: &str =
+            "write `xfail(condition): STAGE /symptom/ -- reason`; the symptom is optional";
+        let (head, reason) = text.rsplit_once(" -- ").ok_or(FORM)?;
+        let (stage, symptom) = first_word(head.trim());
+        Ok(Self {
+            stage: Stage::EXPECTABLE
+                .into_iter()
+                .find(|known| known.name() == stage)
+                .ok_or_else(|| unknown("stage", stage, Stage::EXPECTABLE.map(Stage::name)))?,
+            symptom: match symptom {
+                "" => None,
+                _ => Some(pattern::slashed_regex(symptom).ok_or(FORM)??),
+            },
+            reason: reason.trim().to_owned(),
+        })
+    }
+}

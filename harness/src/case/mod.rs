@@ -1,0 +1,192 @@
+//! A case: a program, with what is expected of it in comments.
+
+mod clause;
+mod condition;
+mod directive;
+mod find;
+mod pattern;
+mod value;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use crate::error::{At, Error, Result};
+use crate::matrix::Family;
+pub(crate) use clause::Clause;
+pub(crate) use condition::{Condition, Facts};
+pub(crate) use directive::{Directive, Kind, Library, Xfail};
+pub(crate) use pattern::{Pattern, match_all};
+pub(crate) use value::Value;
+
+/// The variant that builds a case's C files as C++.
+const CXX_VARIANT: &str = "c++";
+
+/// One program to build and trace. A file or folder with `variants:` gives several.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// Its path within its folder of cases, with `@variant` if it has one.
+    pub name: String,
+    /// What selects it on the command line.
+    pub(crate) selector: String,
+    pub(crate) variant: Option<String>,
+    /// The main file comes first.
+    pub(crate) sources: Vec<Source>,
+    directives: Vec<Directive>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    /// Absolute, as compilers run in the build folder.
+    pub path: PathBuf,
+    pub language: Language,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Language {
+    C,
+    Cxx,
+    Rust,
+}
+
+impl Language {
+    fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()? {
+            "c" => Some(Self::C),
+            "cc" | "cpp" | "cxx" => Some(Self::Cxx),
+            "rs" => Some(Self::Rust),
+            _ => None,
+        }
+    }
+}
+
+/// `provider:name`
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ProbeName {
+    pub provider: String,
+    pub name: String,
+}
+
+impl FromStr for ProbeName {
+    type Err = String;
+
+    /// Takes only what is safe to write into a tracer's script.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let is_plain = |part: &str| {
+            !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
+        match text.split_once(':') {
+            Some((provider, name)) if is_plain(provider) && is_plain(name) => {
+                Ok(Self { provider: provider.to_owned(), name: name.to_owned() })
+            }
+            _ => Err(format!("`{text}` is not `provider:name` in ASCII letters, digits and `_`")),
+        }
+    }
+}
+
+impl fmt::Display for ProbeName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.provider, self.name)
+    }
+}
+
+impl Case {
+    /// Each variant of the case at `path`, whose sources are `files`.
+    fn load(name: &str, path: &Path, files: &[(PathBuf, Language)]) -> Result<Vec<Self>> {
+        let (mut lines, mut sources) = (Vec::new(), Vec::new());
+        for (index, (file, language)) in files.iter().enumerate() {
+            let text = std::fs::read(file).at(file)?;
+            if text.contains(&0) {
+                return Err(Error::Other(format!(
+                    "{} has NUL bytes; save it as UTF-8",
+                    file.display()
+                )));
+            }
+            lines.extend(directive::scan(file, index, &String::from_utf8_lossy(&text))?);
+            sources.push(Source { path: std::path::absolute(file).at(file)?, language: *language });
+        }
+        let (declarations, lines): (Vec<_>, Vec<_>) =
+            lines.into_iter().partition(|line| line.name == "variants");
+        let variants = parse_variants(declarations)?;
+        let directives: Vec<_> =
+            lines.into_iter().map(|line| line.parse(&variants)).collect::<Result<_>>()?;
+        let selector = path.display().to_string();
+        let case = Self { name: name.to_owned(), selector, variant: None, sources, directives };
+        case.check_consistent()?;
+        if variants.is_empty() {
+            return Ok(vec![case]);
+        }
+        Ok(variants.iter().map(|variant| case.in_variant(variant)).collect())
+    }
+
+    fn check_consistent(&self) -> Result<()> {
+        let has_clause =
+            self.directives.iter().any(|directive| matches!(directive.kind, Kind::Bpftrace(_)));
+        for Directive { origin, source, kind, .. } in &self.directives {
+            let problem = match kind {
+                Kind::Output(_) if !has_clause => {
+                    "`output` is for what a `bpftrace` clause prints; for the program's own output, \
+                     use `untraced` or `traced`"
+                }
+                Kind::Library(_) if *source == 0 => "the main file cannot be a library",
+                Kind::Library(Library::Rlib)
+                    if self.sources[*source].language != Language::Rust =>
+                {
+                    "only Rust makes an rlib"
+                }
+                _ => continue,
+            };
+            return Err(origin.clone().error(problem));
+        }
+        Ok(())
+    }
+
+    fn in_variant(&self, variant: &str) -> Self {
+        let mut case = Self {
+            name: format!("{}@{variant}", self.name),
+            selector: format!("{}@{variant}", self.selector),
+            variant: Some(variant.to_owned()),
+            ..self.clone()
+        };
+        for source in &mut case.sources {
+            if variant == CXX_VARIANT && source.language == Language::C {
+                source.language = Language::Cxx;
+            }
+        }
+        case
+    }
+
+    pub(crate) fn has(&self, language: Language) -> bool {
+        self.sources.iter().any(|source| source.language == language)
+    }
+
+    /// Whether there is a cell for these facts. A case with any Rust in it is rustc's.
+    pub(crate) fn applies(&self, facts: Facts<'_>) -> bool {
+        self.has(Language::Rust) == (facts.family == Family::Rustc)
+            && self.directives(facts).iter().all(|directive| match &directive.kind {
+                Kind::Only(condition) => condition.holds(facts),
+                _ => true,
+            })
+    }
+
+    /// The directives that hold in a cell.
+    pub(crate) fn directives(&self, facts: Facts<'_>) -> Vec<&Directive> {
+        self.directives.iter().filter(|directive| directive.condition.holds(facts)).collect()
+    }
+}
+
+fn parse_variants(declarations: Vec<directive::Line>) -> Result<Vec<String>> {
+    let mut variants: Vec<String> = Vec::new();
+    for line in declarations {
+        for name in line.body.split_whitespace() {
+            let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "+-_".contains(c));
+            if line.condition.is_some() || !is_plain || Condition::parse(name, &variants).is_ok() {
+                return Err(line.origin.error(
+                    "`variants` takes no condition, and names of letters, digits and `+-_` that mean nothing else",
+                ));
+            }
+            variants.push(name.to_owned());
+        }
+    }
+    Ok(variants)
+}

@@ -1,0 +1,221 @@
+//! The values in an `expect:` line.
+
+use winnow::ascii::{space0, space1};
+use winnow::combinator::{alt, delimited, preceded, repeat, separated};
+use winnow::token::{none_of, take, take_while};
+use winnow::{Parser, Result};
+
+/// bpftrace cuts strings at 63 bytes, so at that length a longer one could pass for it.
+const MAX_STRING: usize = 62;
+const MAX_BYTES: usize = 512;
+
+/// What one argument should be.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Value {
+    /// `*`: not read at all.
+    Any,
+    /// `-7` or `0xff`
+    Integer(i128),
+    /// `"text"`: a pointer to this and a NUL.
+    String(Vec<u8>),
+    /// `b"text"`: a pointer to these bytes.
+    Bytes(Vec<u8>),
+    /// `&{i32 1 2, u64 3}`: a pointer to these fields.
+    Pointee(Fields),
+    /// `{i32 1 2}`: the fields themselves.
+    Inline(Fields),
+}
+
+/// Integers laid out as in a C struct.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Fields(Vec<Field>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Field {
+    offset: usize,
+    signed: bool,
+    size: usize,
+    value: i128,
+}
+
+impl Fields {
+    fn new(groups: Vec<((bool, usize), Vec<i128>)>) -> Option<Self> {
+        let mut fields = Self(Vec::new());
+        for ((signed, size), values) in groups {
+            for value in values {
+                let field =
+                    Field { offset: fields.size().next_multiple_of(size), signed, size, value };
+                (field.decode(&value.to_le_bytes()) == Some(value)).then_some(())?;
+                fields.0.push(field);
+            }
+        }
+        Some(fields)
+    }
+
+    /// The bytes up to the end of the last field.
+    pub fn size(&self) -> usize {
+        self.0.last().map_or(0, |field| field.offset + field.size)
+    }
+
+    pub fn matches(&self, bytes: &[u8]) -> bool {
+        self.0.iter().all(|field| field.read(bytes) == Some(field.value))
+    }
+
+    /// `bytes` as these fields, with `?` for those that it lacks.
+    pub fn show(&self, bytes: &[u8]) -> String {
+        let show = |field: &Field| {
+            let value = field.read(bytes).map_or("?".to_owned(), |value| value.to_string());
+            format!("{}{} {value}", if field.signed { 'i' } else { 'u' }, 8 * field.size)
+        };
+        format!("{{{}}}", self.0.iter().map(show).collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl Field {
+    fn read(&self, bytes: &[u8]) -> Option<i128> {
+        self.decode(bytes.get(self.offset..)?)
+    }
+
+    fn decode(&self, bytes: &[u8]) -> Option<i128> {
+        let bytes = bytes.get(..self.size)?;
+        let is_negative = self.signed && bytes[self.size - 1] >= 0x80;
+        let mut extended = [if is_negative { 0xff } else { 0 }; 16];
+        extended[..self.size].copy_from_slice(bytes);
+        Some(i128::from_le_bytes(extended))
+    }
+}
+
+impl Value {
+    pub fn parse_list(mut text: &str) -> Result<Vec<Self>, String> {
+        let mut values = Vec::new();
+        loop {
+            text = text.trim_start();
+            let start = text;
+            match value(&mut text) {
+                _ if start.is_empty() => return Ok(values),
+                Ok(value) if text.is_empty() || text.starts_with(char::is_whitespace) => {
+                    value.check_length()?;
+                    values.push(value);
+                }
+                _ => {
+                    return Err(format!(
+                        "bad value at `{start}`; write an integer of up to 64 bits, \"text\", b\"bytes\", \
+                         &{{i32 1 2, u64 3}} with values that fit their types, or *"
+                    ));
+                }
+            }
+        }
+    }
+
+    /// How many bytes to read from the address in the argument, if a fixed number.
+    pub fn pointee_size(&self) -> Option<usize> {
+        match self {
+            Self::Bytes(bytes) => Some(bytes.len()),
+            Self::Pointee(fields) => Some(fields.size()),
+            _ => None,
+        }
+    }
+
+    fn check_length(&self) -> Result<(), String> {
+        match self {
+            Self::String(text) if text.len() > MAX_STRING || text.contains(&0) => Err(format!(
+                "a string has at most {MAX_STRING} bytes and no NUL; write b\"...\\0\" for others"
+            )),
+            _ if self.pointee_size() > Some(MAX_BYTES) => {
+                Err(format!("a value has at most {MAX_BYTES} bytes"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn value(input: &mut &str) -> Result<Value> {
+    alt((
+        '*'.value(Value::Any),
+        quoted.map(Value::String),
+        preceded('b', quoted).map(Value::Bytes),
+        preceded('&', fields).map(Value::Pointee),
+        fields.map(Value::Inline),
+        integer.map(Value::Integer),
+    ))
+    .parse_next(input)
+}
+
+fn integer(input: &mut &str) -> Result<i128> {
+    let parse = |word: &str| {
+        let (sign, digits) = word.strip_prefix('-').map_or((1, word), |digits| (-1, digits));
+        let (radix, digits) = digits.strip_prefix("0x").map_or((10, digits), |digits| (16, digits));
+        let magnitude = u64::from_str_radix(&digits.replace('_', ""), radix).ok()?;
+        Some(sign * i128::from(magnitude)).filter(|&value| value >= i64::MIN.into())
+    };
+    take_while(1.., |c: char| c.is_ascii_alphanumeric() || "-_".contains(c))
+        .verify_map(parse)
+        .parse_next(input)
+}
+
+fn quoted(input: &mut &str) -> Result<Vec<u8>> {
+    let hex = preceded('x', take(2_usize)).verify_map(|digits| u8::from_str_radix(digits, 16).ok());
+    let named = alt(('n'.value(b'\n'), 'r'.value(b'\r'), 't'.value(b'\t'), '0'.value(0)));
+    let escape = preceded('\\', alt((hex, named, '\\'.value(b'\\'), '"'.value(b'"'))));
+    let plain = none_of(['\\', '"']).take().map(|text: &str| text.as_bytes().to_vec());
+    let pieces = repeat(0.., alt((escape.map(|byte| vec![byte]), plain)));
+    delimited('"', pieces, '"').map(|pieces: Vec<_>| pieces.concat()).parse_next(input)
+}
+
+fn fields(input: &mut &str) -> Result<Fields> {
+    let signed = alt(('i'.value(true), 'u'.value(false)));
+    let size = alt(("8".value(1), "16".value(2), "32".value(4), "64".value(8)));
+    let group = ((signed, size), repeat(1.., preceded(space1, integer)));
+    delimited(('{', space0), separated(1.., group, (space0, ',', space0)), (space0, '}'))
+        .verify_map(Fields::new)
+        .parse_next(input)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_form_parses() {
+        assert_eq!(
+            Value::parse_list(
+                r#"* -9223372036854775808 0xffff_ffff_ffff_ffff "a \"é\n" b"\0\xff""#
+            )
+            .unwrap(),
+            [
+                Value::Any,
+                Value::Integer(i64::MIN.into()),
+                Value::Integer(u64::MAX.into()),
+                Value::String("a \"é\n".into()),
+                Value::Bytes(vec![0, 255]),
+            ]
+        );
+    }
+
+    #[test]
+    fn fields_are_aligned_and_padding_is_ignored() {
+        let values = Value::parse_list("&{i8 -1, u16 2 65535}").unwrap();
+        let [Value::Pointee(fields)] = &values[..] else { panic!("{values:?}") };
+        assert!(fields.matches(&[0xff, 0x55, 2, 0, 0xff, 0xff]));
+        assert!(!fields.matches(&[0xff, 0x55, 2, 0, 0xff]));
+        assert_eq!(fields.show(&[0x80, 0, 1, 1]), "{i8 -128, u16 257, u16 ?}");
+    }
+
+    #[test]
+    fn what_cannot_be_checked_is_refused() {
+        let long = format!("\"{}\"", "x".repeat(63));
+        for text in [
+            "GET",
+            "1.5",
+            "18446744073709551616",
+            "-9223372036854775809",
+            "\"open",
+            "1,2",
+            "&{u8 256}",
+            "&{}",
+            &long,
+        ] {
+            assert!(Value::parse_list(text).is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Debian packages, unpacked into a folder and never installed.
+
+use std::path::{Path, PathBuf};
+
+use usdt_notes::Arch;
+
+use super::DEADLINE;
+use crate::arch::platform;
+use crate::error::{At, Result};
+use crate::process::Command;
+
+const LOADER_LINK: &str = "ld.so";
+
+/// Some packages and all that they depend on.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Root {
+    pub suite: String,
+    pub arch: Arch,
+    /// The first names the root. Any may end in `:arch`.
+    pub packages: Vec<String>,
+}
+
+impl Root {
+    pub fn new(
+        suite: &str,
+        arch: Arch,
+        packages: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        Self {
+            suite: suite.to_owned(),
+            arch,
+            packages: packages.into_iter().map(Into::into).collect(),
+        }
+    }
+
+    pub(super) fn label(&self) -> String {
+        format!("{}-{}-{}", self.packages[0], self.suite, platform(self.arch).debian)
+    }
+
+    /// Needs no root: mmdebstrap gives apt a configuration of its own, and runs no package's scripts.
+    pub(super) fn unpack(&self, folder: &Path) -> Result<()> {
+        let foreign = self.packages.iter().filter_map(|package| Some(package.split_once(':')?.1));
+        let architectures: Vec<_> =
+            [platform(self.arch).debian].into_iter().chain(foreign).collect();
+        std::fs::create_dir_all(folder).at(folder)?;
+        Command::new("mmdebstrap")
+            .args(["--mode=chrootless", "--variant=extract", "--skip=check/chrootless"])
+            .arg(format!("--architectures={}", architectures.join(",")))
+            .arg(format!("--include={}", self.packages.join(",")))
+            .arg("--format=directory")
+            .arg(&self.suite)
+            .arg(folder)
+            .output(DEADLINE)?;
+        // Before Debian 13 the loader is outside `usr`; `command` cannot look, as it may be in a guest.
+        let loader_name = platform(self.arch).loader_name();
+        let [modern, legacy] = self.library_folders(Path::new("")).map(|lib| lib.join(loader_name));
+        let loader = if folder.join(&modern).exists() { modern } else { legacy };
+        std::os::unix::fs::symlink(loader, folder.join(LOADER_LINK)).at(folder)
+    }
+
+    pub(super) fn library_folders(&self, folder: &Path) -> [PathBuf; 2] {
+        ["usr/lib", "lib"].map(|lib| folder.join(lib).join(platform(self.arch).triple))
+    }
+
+    /// Runs `program` from this root, unpacked at `folder`, through the root's own loader and
+    /// libraries, so that those of the system around it do not matter.
+    pub fn command(&self, folder: &Path, program: &str) -> Command {
+        let [modern, legacy] = self.library_folders(folder);
+        Command::new(folder.join(LOADER_LINK))
+            .arg("--library-path")
+            .arg(format!("{}:{}", modern.display(), legacy.display()))
+            .arg(folder.join("usr/bin").join(program))
+    }
+}

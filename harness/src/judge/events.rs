@@ -1,0 +1,155 @@
+//! Compares the events that a tracer reported with those that a case expects.
+
+use super::Notes;
+use crate::case::{Directive, Kind, ProbeName, Value};
+use crate::tracer::{Event, Observed, Reads};
+use crate::{Failure, Origin, Stage};
+
+struct Expected<'a> {
+    origin: &'a Origin,
+    probe: &'a ProbeName,
+    values: &'a [Value],
+}
+
+fn expected<'a>(directives: &[&'a Directive]) -> Vec<Expected<'a>> {
+    let expected = directives.iter().filter_map(|directive| match &directive.kind {
+        Kind::Expect(probe, values) => Some(Expected { origin: &directive.origin, probe, values }),
+        _ => None,
+    });
+    expected.collect()
+}
+
+/// What a tracer must read for [`check_events`]. Probes that no `expect:` names are watched too,
+/// so that their events count as extra.
+pub(crate) fn watches(directives: &[&Directive], notes: &Notes) -> Vec<(ProbeName, Vec<Reads>)> {
+    let expected = expected(directives);
+    let is_attached = |probe: &&ProbeName| {
+        !expected.is_empty()
+            && !directives.iter().any(|d| matches!(&d.kind, Kind::Unattached(p) if p == *probe))
+    };
+    let watch = |probe: &ProbeName| {
+        let mut all: Vec<Reads> = Vec::new();
+        for Expected { values, .. } in expected.iter().filter(|expected| expected.probe == probe) {
+            all.resize(all.len().max(values.len()), Reads::default());
+            for (reads, value) in all.iter_mut().zip(*values) {
+                reads.word |= *value != Value::Any;
+                reads.string |= matches!(value, Value::String(_));
+                reads.lengths.extend(value.pointee_size());
+            }
+        }
+        (probe.clone(), all)
+    };
+    notes.specs.keys().filter(is_attached).map(watch).collect()
+}
+
+pub(crate) fn check_events(
+    directives: &[&Directive],
+    notes: &Notes,
+    events: &[Event],
+) -> Result<(), Failure> {
+    let expected = expected(directives);
+    let agree = |(expected, event): &(&Expected<'_>, &Event)| {
+        *expected.probe == event.probe && first_wrong_argument(expected, event, notes).is_none()
+    };
+    let at = expected.iter().zip(events).take_while(agree).count();
+    let position =
+        format!("event {} of {} expected, {} seen", at + 1, expected.len(), events.len());
+    let failure = |problem: &str| Failure::new(Stage::Events, format!("{problem} ({position})"));
+    let shown = |event: &Event| {
+        // The nearest expectation for that probe tells how to show its arguments.
+        let like = expected[at.min(expected.len())..]
+            .iter()
+            .chain(expected.iter().rev())
+            .find(|e| *e.probe == event.probe);
+        show(event, like.map_or(&[], |like| like.values), notes)
+    };
+    Err(match (expected.get(at), events.get(at)) {
+        (None, None) => return Ok(()),
+        (Some(expected), None) => {
+            failure("missing event").at(expected.origin).found("no further event")
+        }
+        (None, Some(event)) => {
+            let extra = failure("extra event after the last one expected").found(shown(event));
+            Failure { expectation: expected.last().map(|last| last.origin.clone()), ..extra }
+        }
+        (Some(this), Some(event)) => {
+            let wrong_argument =
+                first_wrong_argument(this, event, notes).filter(|_| *this.probe == event.probe);
+            let problem = match wrong_argument {
+                _ if events.len() < expected.len() => {
+                    "missing event: another came in its place".to_owned()
+                }
+                _ if events.len() > expected.len() => "extra event before this one".to_owned(),
+                Some(index) => format!("wrong value in arg{index}"),
+                None => "another probe fired".to_owned(),
+            };
+            failure(&problem).at(this.origin).found(shown(event))
+        }
+    })
+}
+
+fn first_wrong_argument(expected: &Expected<'_>, event: &Event, notes: &Notes) -> Option<usize> {
+    expected.values.iter().enumerate().position(|(index, value)| {
+        let observed = event.arguments.get(index).cloned().unwrap_or_default();
+        let pointee = value.pointee_size().and_then(|size| observed.bytes.get(&size));
+        // A failed read gives zeros, so an empty value would match a null pointer too.
+        let is_address = observed.word.is_some_and(|word| word != 0);
+        !match value {
+            Value::Any => true,
+            Value::Integer(value) => integers(&observed, event, index, notes).contains(value),
+            Value::String(text) => is_address && observed.string.as_ref() == Some(text),
+            Value::Bytes(bytes) => {
+                is_address && pointee.map_or(bytes.is_empty(), |pointee| pointee == bytes)
+            }
+            Value::Pointee(fields) => {
+                is_address && pointee.is_some_and(|pointee| fields.matches(pointee))
+            }
+            Value::Inline(fields) => {
+                observed.word.is_some_and(|word| fields.matches(&word.to_le_bytes()))
+            }
+        }
+    })
+}
+
+/// What the tracer's 64 bits mean. The note says whether they are signed; they can mean either
+/// where the sites of a probe disagree, as the tracer does not say which one fired.
+fn integers(observed: &Observed, event: &Event, index: usize, notes: &Notes) -> Vec<i128> {
+    let Some(word) = observed.word else { return Vec::new() };
+    let signs = notes
+        .arguments(&event.probe)
+        .filter_map(|site| Some(site.get(index)?.layout.is_some_and(|l| l.signed)));
+    signs.map(|signed| if signed { word.cast_signed().into() } else { word.into() }).collect()
+}
+
+/// The event as an `expect:` line would have it, with arguments of the kinds in `like`.
+fn show(event: &Event, like: &[Value], notes: &Notes) -> String {
+    let argument = |(index, observed): (usize, &Observed)| {
+        let pointee = |value: &Value| {
+            value.pointee_size().and_then(|size| observed.bytes.get(&size).cloned())
+        };
+        let (value, Some(word)) = (like.get(index).unwrap_or(&Value::Any), observed.word) else {
+            return " *".to_owned();
+        };
+        match value {
+            Value::Inline(fields) => format!(" {}", fields.show(&word.to_le_bytes())),
+            Value::String(_) if word != 0 => {
+                format!(" \"{}\"", observed.string.clone().unwrap_or_default().escape_ascii())
+            }
+            Value::Bytes(_) if word != 0 => {
+                format!(" b\"{}\"", pointee(value).unwrap_or_default().escape_ascii())
+            }
+            Value::Pointee(fields) if word != 0 => {
+                format!(" &{}", fields.show(&pointee(value).unwrap_or_default()))
+            }
+            _ => format!(
+                " {}",
+                integers(observed, event, index, notes).first().copied().unwrap_or(word.into())
+            ),
+        }
+    };
+    format!(
+        "{}{}",
+        event.probe,
+        event.arguments.iter().enumerate().map(argument).collect::<String>()
+    )
+}

@@ -1,0 +1,126 @@
+//! Checks a program's notes.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use usdt_notes::{Argument, ProbeFile};
+
+use crate::case::{Clause, Directive, Kind, ProbeName};
+use crate::error::At;
+use crate::machine::Program;
+use crate::{Failure, Stage};
+
+/// The probes of the C and C++ runtimes, which static linking brings into a program.
+const RUNTIME_PROVIDERS: [&str; 6] = ["libc", "libgcc", "libm", "libpthread", "libstdcxx", "rtld"];
+
+/// The probes of one program.
+#[derive(Debug, Default)]
+pub(crate) struct Notes {
+    /// The distinct argument strings of each probe.
+    pub specs: BTreeMap<ProbeName, BTreeSet<String>>,
+    /// The files in which it has sites.
+    pub files: BTreeMap<ProbeName, BTreeSet<String>>,
+    pub sites: usize,
+}
+
+fn failure(message: String) -> Failure {
+    Failure::new(Stage::Note, message)
+}
+
+impl Notes {
+    pub fn read(program: &Program) -> Result<Self, Failure> {
+        let mut notes = Self::default();
+        for name in &program.files {
+            let path = program.folder.join(name);
+            let bytes = std::fs::read(&path).at(path)?;
+            let unreadable = |error| failure(format!("{name}: {error}"));
+            let file = ProbeFile::parse(&bytes).map_err(unreadable)?;
+            for site in file.sites() {
+                let site = site.map_err(unreadable)?;
+                if RUNTIME_PROVIDERS.contains(&site.provider) {
+                    continue;
+                }
+                let probe: ProbeName =
+                    format!("{}:{}", site.provider, site.name).parse().map_err(failure)?;
+                if file.code_at(site.address).is_none() {
+                    return Err(failure(format!(
+                        "{probe} has a site at {:#x}, where {name} has no code",
+                        site.address
+                    )));
+                }
+                notes.specs.entry(probe.clone()).or_default().insert(site.spec.to_owned());
+                notes.files.entry(probe).or_default().insert(name.clone());
+                notes.sites += 1;
+            }
+        }
+        Ok(notes)
+    }
+
+    /// Each probe with each of its argument strings.
+    pub fn listing(&self) -> Vec<String> {
+        let lines = self
+            .specs
+            .iter()
+            .flat_map(|(probe, specs)| specs.iter().map(move |spec| format!("{probe} {spec}")));
+        lines.map(|line| line.trim_end().to_owned()).collect()
+    }
+
+    /// The arguments at each distinct site of `probe`.
+    pub fn arguments(&self, probe: &ProbeName) -> impl Iterator<Item = Vec<Argument<'_>>> {
+        self.specs
+            .get(probe)
+            .into_iter()
+            .flatten()
+            .map(|spec| usdt_notes::arguments(spec, None).collect())
+    }
+
+    /// Every `note:` must match a site, and every site of such a probe must match a `note:`. Any
+    /// probe that a directive names must exist, with as many arguments as its `expect:` has values.
+    pub fn check(&self, directives: &[&Directive]) -> Result<(), Failure> {
+        for directive in directives {
+            let named = match &directive.kind {
+                Kind::Note(probe, _) | Kind::Expect(probe, _) | Kind::Unattached(probe) => {
+                    std::slice::from_ref(probe)
+                }
+                Kind::Bpftrace(Clause::Probes(probes, _)) => probes,
+                _ => continue,
+            };
+            for probe in named {
+                self.check_one(probe, &directive.kind, directives)
+                    .map_err(|failure| failure.at(&directive.origin))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_one(
+        &self,
+        probe: &ProbeName,
+        kind: &Kind,
+        directives: &[&Directive],
+    ) -> Result<(), Failure> {
+        let Some(specs) = self.specs.get(probe) else {
+            return Err(failure(format!("the program has no probe {probe}"))
+                .found(self.listing().join("\n")));
+        };
+        let is_described = |spec: &&String| {
+            let describes = |d: &&Directive| matches!(&d.kind, Kind::Note(p, pattern) if p == probe && pattern.matches(spec));
+            directives.iter().any(describes)
+        };
+        let problem = match kind {
+            Kind::Note(_, pattern) if !specs.iter().any(|spec| pattern.matches(spec)) => {
+                "no site of it matches"
+            }
+            Kind::Note(..) if !specs.iter().all(|spec| is_described(&spec)) => {
+                "one of its sites matches no `note:`"
+            }
+            Kind::Expect(_, values)
+                if self.arguments(probe).all(|arguments| arguments.len() != values.len()) =>
+            {
+                "no site of it has as many arguments as this has values"
+            }
+            _ => return Ok(()),
+        };
+        let found: Vec<_> = specs.iter().map(|spec| format!("{probe} {spec}")).collect();
+        Err(failure(format!("wrong note for {probe}: {problem}")).found(found.join("\n")))
+    }
+}

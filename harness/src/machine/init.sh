@@ -1,0 +1,42 @@
+#!/usr/bin/busybox sh
+# shellcheck shell=dash
+# A guest's only service. For each size given on the console it takes a job from the mailbox
+# disk, runs it, and puts the job's `out` folder in its place.
+set -e
+export PATH=/usr/bin:/bin
+/usr/bin/busybox mkdir -p /bin /dev /proc /sys /tmp /roots
+/usr/bin/busybox --install -s /bin
+ln -s dash /usr/bin/sh
+mount -t devtmpfs none /dev
+mount -t proc none /proc
+mount -t sysfs none /sys
+mount -t tracefs none /sys/kernel/tracing
+ln -s /proc/self/fd /dev/fd
+stty -echo
+
+# Disks are numbered in the order in which they answer, so go by their serial numbers.
+for disk in /sys/block/nvme*n1; do
+	read -r serial <"$disk/device/serial"
+	if [ "$serial" = mailbox ]; then
+		mailbox=/dev/${disk##*/}
+	else
+		mkdir "/roots/$serial"
+		mount -t ext4 -o ro "/dev/${disk##*/}" "/roots/$serial"
+	fi
+done
+
+export USDT_CPU=0 USDT_RANDOMISED=linux64
+while echo usdt-guest-ready && read -r mebibytes; do
+	mkdir /job
+	cd /job
+	blockdev --flushbufs "$mailbox"
+	# Given the disk itself, tar would read on to its end.
+	dd if="$mailbox" bs=1M count="$mebibytes" 2>/dev/null | tar -x
+	# At fixed addresses QEMU reuses its translations, which starts a tracer four times as fast.
+	linux64 -R /usr/bin/sh run.sh </dev/null >out/job.log 2>&1 || true
+	kill -KILL -1 || true
+	tar -cf "$mailbox" out
+	blockdev --flushbufs "$mailbox"
+	cd /
+	rm -rf /job
+done

@@ -1,0 +1,118 @@
+//! The command that boots a guest.
+
+use std::path::{Path, PathBuf};
+
+use usdt_notes::Arch;
+
+use crate::arch::{is_native, platform};
+use crate::fetch::image::{DISK, INITRAMFS, KERNEL};
+use crate::matrix::GuestSettings;
+use crate::process::Command;
+
+/// No hardening, self-tests or lazy RCU: under emulation each costs seconds a run.
+const KERNEL_OPTIONS: &str =
+    "loglevel=1 panic=-1 mitigations=off nokaslr cryptomgr.notests rcupdate.rcu_expedited=1";
+
+pub(super) struct Qemu {
+    pub program: PathBuf,
+    pub arch: Arch,
+    pub settings: GuestSettings,
+    /// The folder with the kernel and initramfs.
+    pub image: PathBuf,
+    /// The folder of each disk, which `init.sh` mounts under `/roots` by its index.
+    pub disks: Vec<PathBuf>,
+}
+
+impl Qemu {
+    pub fn uses_kvm(&self) -> bool {
+        self.settings.kvm && is_native(self.arch)
+    }
+
+    pub fn command(&self, mailbox: &Path) -> Command {
+        let platform = platform(self.arch);
+        let (accelerator, cpu) =
+            if self.uses_kvm() { ("kvm", "host") } else { ("tcg", platform.emulated_cpu) };
+        let roots = self.disks.iter().enumerate();
+        Command::new(&self.program)
+            .args([
+                "-nodefaults",
+                "-no-user-config",
+                "-no-reboot",
+                "-display",
+                "none",
+                "-nic",
+                "none",
+            ])
+            .args([
+                "-machine",
+                platform.qemu_machine,
+                "-accel",
+                accelerator,
+                "-cpu",
+                cpu,
+                "-smp",
+                "1",
+            ])
+            .args(["-m", &self.settings.memory.to_string(), "-serial", "stdio"])
+            .args(["-append", &format!("console={} {KERNEL_OPTIONS}", platform.console)])
+            .args([
+                "-kernel".into(),
+                self.image.join(KERNEL),
+                "-initrd".into(),
+                self.image.join(INITRAMFS),
+            ])
+            .args(disk("mailbox", mailbox, "cache=unsafe"))
+            .args(roots.flat_map(|(index, folder)| {
+                disk(&index.to_string(), &folder.join(DISK), "readonly=on")
+            }))
+    }
+}
+
+fn disk(serial: &str, file: &Path, option: &str) -> [String; 4] {
+    let file = file.display().to_string().replace(',', ",,");
+    [
+        "-drive".to_owned(),
+        format!(
+            "id=disk-{serial},if=none,format=raw,{option},file.driver=file,file.filename={file}"
+        ),
+        "-device".to_owned(),
+        format!("nvme,drive=disk-{serial},serial={serial}"),
+    ]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn command_line(arch: Arch, settings: GuestSettings) -> String {
+        let qemu = Qemu {
+            program: "qemu".into(),
+            arch,
+            settings,
+            image: "/i".into(),
+            disks: vec!["/a,b".into()],
+        };
+        qemu.command(Path::new("/m")).line()
+    }
+
+    #[test]
+    fn a_guest_is_emulated_and_has_no_network() {
+        for arch in Arch::ALL {
+            let line = command_line(arch, GuestSettings::default());
+            assert!(
+                line.contains("-nodefaults")
+                    && line.contains("-nic none")
+                    && line.contains("-accel tcg")
+            );
+            assert!(line.contains("readonly=on,file.driver=file,file.filename=/a,,b/disk"));
+        }
+    }
+
+    #[test]
+    fn kvm_is_used_only_for_the_hosts_own_architecture() {
+        for arch in Arch::ALL {
+            let line = command_line(arch, GuestSettings { kvm: true, ..GuestSettings::default() });
+            assert_eq!(line.contains("-accel kvm -cpu host"), is_native(arch));
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The keys of `matrix.toml`.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use serde::{Deserialize, Deserializer, de};
+use toml::Spanned;
+use usdt_notes::Arch;
+
+use super::{Family, Opt};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct MatrixFile {
+    pub cases: Option<Vec<PathBuf>>,
+    pub architectures: Option<Vec<Parsed<Arch>>>,
+    pub opts: Option<Vec<Parsed<Opt>>>,
+    #[serde(default)]
+    pub compilers: BTreeMap<Spanned<String>, CompilerTable>,
+    #[serde(default)]
+    pub tracers: BTreeMap<Spanned<String>, TracerTable>,
+    #[serde(default)]
+    pub profiles: BTreeMap<String, ProfileTable>,
+    #[serde(default)]
+    pub guest: GuestSettings,
+    #[serde(default)]
+    pub timeouts: Timeouts,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct CompilerTable {
+    pub family: Option<Family>,
+    #[serde(default)]
+    pub programs: BTreeMap<Parsed<Arch>, PathBuf>,
+    pub conda: Option<Parsed<Word>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TracerTable {
+    pub program: Option<PathBuf>,
+    pub debian: Option<Parsed<Word>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ProfileTable {
+    pub architectures: Option<Vec<Parsed<Arch>>>,
+    pub compilers: Option<Vec<Spanned<String>>>,
+    pub opts: Option<Vec<Parsed<Opt>>>,
+    pub tracers: Option<Vec<Spanned<String>>>,
+    #[serde(default)]
+    pub required: bool,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct GuestSettings {
+    /// Applies to guests of the host's own architecture.
+    pub kvm: bool,
+    /// In MiB.
+    pub memory: NonZero<u32>,
+}
+
+impl Default for GuestSettings {
+    fn default() -> Self {
+        Self { kvm: false, memory: const { NonZero::new(2048).unwrap() } }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Timeouts {
+    #[serde(deserialize_with = "seconds")]
+    pub build: Duration,
+    #[serde(deserialize_with = "seconds")]
+    pub run: Duration,
+    #[serde(deserialize_with = "seconds")]
+    pub tracer: Duration,
+    #[serde(deserialize_with = "seconds")]
+    pub boot: Duration,
+}
+
+impl Default for Timeouts {
+    fn default() -> Self {
+        let [build, run, tracer, boot] = [120, 10, 300, 120].map(Duration::from_secs);
+        Self { build, run, tracer, boot }
+    }
+}
+
+fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
+    NonZero::<u32>::deserialize(deserializer)
+        .map(|seconds| Duration::from_secs(seconds.get().into()))
+}
+
+/// A value that parses as it does on the command line. It may be written as an integer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Parsed<T>(pub T);
+
+impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Parsed<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = match toml::Value::deserialize(deserializer)? {
+            toml::Value::String(text) => text,
+            toml::Value::Integer(number) => number.to_string(),
+            other => {
+                return Err(de::Error::custom(format!(
+                    "expected a string, not the {} {other}",
+                    other.type_str()
+                )));
+            }
+        };
+        text.parse().map(Self).map_err(de::Error::custom)
+    }
+}
+
+/// Text that is safe in a file name and as an argument to a package manager.
+#[derive(Debug)]
+pub(super) struct Word(pub String);
+
+impl FromStr for Word {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c));
+        if is_plain && text.starts_with(|c: char| c.is_ascii_alphanumeric()) {
+            Ok(Self(text.to_owned()))
+        } else {
+            Err(format!(
+                "`{text}` must be letters, digits and `._-+`, and start with a letter or digit"
+            ))
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! `matrix.toml`: the axes, and the profiles that choose from them.
+
+mod file;
+mod opt;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use toml::Spanned;
+use usdt_notes::Arch;
+
+use crate::Origin;
+use crate::error::{At, Error, Result};
+use crate::text::unknown;
+use crate::version::Version;
+use file::{CompilerTable, MatrixFile, Parsed, TracerTable, Word};
+pub(crate) use file::{GuestSettings, Timeouts};
+pub use opt::Opt;
+
+/// A parsed and checked `matrix.toml`.
+#[derive(Debug)]
+pub struct Matrix {
+    /// The folders of cases that it names, if any.
+    pub case_folders: Option<Vec<PathBuf>>,
+    pub(crate) guest: GuestSettings,
+    pub(crate) timeouts: Timeouts,
+    compilers: Vec<Compiler>,
+    tracers: Vec<Tracer>,
+    profiles: BTreeMap<String, Profile>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Family {
+    Gcc,
+    Clang,
+    Rustc,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Compiler {
+    pub name: String,
+    pub family: Family,
+    /// The `12` of `gcc-12`.
+    pub version: Option<String>,
+    /// If there are any, these are the compiler and nothing else is looked for.
+    pub programs: BTreeMap<Arch, PathBuf>,
+    /// The version to fetch from conda-forge if it is not installed.
+    pub conda: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Tracer {
+    pub name: String,
+    /// A build on this host, preferred where the host can trace.
+    pub program: Option<PathBuf>,
+    /// The Debian suite whose build serves otherwise.
+    pub debian: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Profile {
+    pub architectures: Vec<Arch>,
+    pub compilers: Vec<Compiler>,
+    pub opts: Vec<Opt>,
+    pub tracers: Vec<Tracer>,
+    /// Whether a missing tool is a failure and not a skip.
+    pub required: bool,
+}
+
+impl Family {
+    pub const ALL: [Self; 3] = [Self::Gcc, Self::Clang, Self::Rustc];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gcc => "gcc",
+            Self::Clang => "clang",
+            Self::Rustc => "rustc",
+        }
+    }
+}
+
+impl Compiler {
+    fn new(name: &str, table: CompilerTable, folder: &Path) -> Result<Self, String> {
+        name.parse::<Word>()?;
+        let (stem, version) = match name.split_once('-') {
+            Some((stem, version)) if version.parse::<Version>().is_ok() => (stem, Some(version)),
+            _ => (name, None),
+        };
+        let by_name = Family::ALL.into_iter().find(|family| family.name() == stem);
+        let is_locatable = by_name.is_some() || !table.programs.is_empty() || table.conda.is_some();
+        let family = table.family.or(by_name).filter(|_| is_locatable).ok_or_else(|| {
+            format!("`{name}` is not a name like gcc-12, clang or rustc, so it needs `family` and `programs`")
+        })?;
+        if family == Family::Clang && table.conda.is_some() {
+            return Err("`conda` fetches gcc and rustc only".to_owned());
+        }
+        let programs =
+            table.programs.into_iter().map(|(arch, path)| (arch.0, program_in(folder, path)));
+        Ok(Self {
+            name: name.to_owned(),
+            family,
+            version: version.map(str::to_owned),
+            programs: programs.collect(),
+            conda: table.conda.map(|version| version.0.0),
+        })
+    }
+}
+
+impl Tracer {
+    fn new(name: &str, table: TracerTable, folder: &Path) -> Result<Self, String> {
+        name.parse::<Word>()?;
+        if table.program.is_none() && table.debian.is_none() {
+            return Err(format!("tracer `{name}` needs `program`, `debian` or both"));
+        }
+        Ok(Self {
+            name: name.to_owned(),
+            program: table.program.map(|path| program_in(folder, path)),
+            debian: table.debian.map(|suite| suite.0.0),
+        })
+    }
+}
+
+/// A bare name is left for `PATH`; a path starts from the matrix's folder.
+fn program_in(folder: &Path, program: PathBuf) -> PathBuf {
+    if program.components().count() > 1 { folder.join(program) } else { program }
+}
+
+/// The text of the file, for pointing at its lines.
+struct Source<'a> {
+    path: &'a Path,
+    text: &'a str,
+}
+
+impl Source<'_> {
+    fn error(&self, span: Range<usize>, message: impl Into<String>) -> Error {
+        let index = self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+        Origin::new(self.path, index + 1, self.text.lines().nth(index).unwrap_or_default())
+            .error(message)
+    }
+
+    fn named<T>(
+        &self,
+        name: &Spanned<String>,
+        make: impl FnOnce(&str) -> Result<T, String>,
+    ) -> Result<T> {
+        make(name.get_ref()).map_err(|message| self.error(name.span(), message))
+    }
+
+    /// What `names` refer to, or `all` if the key is absent.
+    fn choose<T: Clone>(
+        &self,
+        names: Option<Vec<Spanned<String>>>,
+        all: &[T],
+        find: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<Vec<T>> {
+        names.map_or_else(
+            || Ok(all.to_vec()),
+            |names| names.iter().map(|name| self.named(name, &find)).collect(),
+        )
+    }
+}
+
+fn values<T: Copy>(list: Option<Vec<Parsed<T>>>, default: &[T]) -> Vec<T> {
+    list.map_or_else(|| default.to_vec(), |list| list.iter().map(|value| value.0).collect())
+}
+
+impl Matrix {
+    /// Reads the file at `path`.
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::parse(&std::fs::read_to_string(path).at(path)?, path)
+    }
+
+    /// Parses `text`. Errors name `path`, and relative paths start from its folder.
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+        let source = Source { path, text: text.trim_start_matches('\u{feff}') };
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let file: MatrixFile = toml::from_str(source.text)
+            .map_err(|error| source.error(error.span().unwrap_or_default(), error.message()))?;
+        let compilers = file.compilers.into_iter();
+        let tracers = file.tracers.into_iter();
+        let mut matrix = Self {
+            case_folders: file
+                .cases
+                .map(|cases| cases.iter().map(|case| folder.join(case)).collect()),
+            guest: file.guest,
+            timeouts: file.timeouts,
+            compilers: compilers
+                .map(|(name, table)| source.named(&name, |name| Compiler::new(name, table, folder)))
+                .collect::<Result<_>>()?,
+            tracers: tracers
+                .map(|(name, table)| source.named(&name, |name| Tracer::new(name, table, folder)))
+                .collect::<Result<_>>()?,
+            profiles: BTreeMap::new(),
+        };
+        let architectures = values(file.architectures, &Arch::ALL);
+        let opts = values(file.opts, &Opt::ALL);
+        for (name, table) in file.profiles {
+            let profile = Profile {
+                architectures: values(table.architectures, &architectures),
+                compilers: source
+                    .choose(table.compilers, &matrix.compilers, |name| matrix.compiler(name))?,
+                opts: values(table.opts, &opts),
+                tracers: source
+                    .choose(table.tracers, &matrix.tracers, |name| matrix.tracer(name))?,
+                required: table.required,
+            };
+            matrix.profiles.insert(name, profile);
+        }
+        Ok(matrix)
+    }
+
+    pub(crate) fn profile(&self, name: &str) -> Result<Profile, String> {
+        let profile = self.profiles.get(name).cloned();
+        profile.ok_or_else(|| unknown("profile", name, self.profiles.keys().map(String::as_str)))
+    }
+
+    /// A name such as `gcc-13` needs no table.
+    pub(crate) fn compiler(&self, name: &str) -> Result<Compiler, String> {
+        let listed = self.compilers.iter().find(|compiler| compiler.name == name).cloned();
+        listed
+            .or_else(|| Compiler::new(name, CompilerTable::default(), Path::new("")).ok())
+            .ok_or_else(|| {
+                unknown("compiler", name, self.compilers.iter().map(|c| c.name.as_str()))
+            })
+    }
+
+    pub(crate) fn tracer(&self, name: &str) -> Result<Tracer, String> {
+        let listed = self.tracers.iter().find(|tracer| tracer.name == name).cloned();
+        listed.ok_or_else(|| unknown("tracer", name, self.tracers.iter().map(|t| t.name.as_str())))
+    }
+}

@@ -1,0 +1,132 @@
+//! Finds gcc and clang for a target.
+
+use std::path::{Path, PathBuf};
+
+use usdt_notes::Arch;
+
+use crate::Missing;
+use crate::arch::{is_native, platform};
+use crate::fetch::{Cache, Recipe};
+use crate::matrix::{Compiler, Family};
+use crate::process::{Command, find_program, program_folders};
+
+/// The drivers for C and for C++. Either compiles and links.
+pub(super) struct Drivers {
+    pub c: Command,
+    pub cxx: Result<Command, Missing>,
+}
+
+/// Debian's package for `tool`, such as `gcc-12`, when it targets `arch`.
+fn package_for(tool: &str, arch: Arch) -> String {
+    if is_native(arch) {
+        tool.to_owned()
+    } else {
+        format!("{tool}-{}", platform(arch).triple.replace('_', "-"))
+    }
+}
+
+fn program_for(tool: &str, arch: Arch) -> String {
+    if is_native(arch) { tool.to_owned() } else { format!("{}-{tool}", platform(arch).triple) }
+}
+
+/// `g++-12` for `gcc-12`, `clang++` for `clang`.
+fn cxx_beside(c: &Path) -> PathBuf {
+    let name = c.file_name().unwrap_or_default().to_string_lossy();
+    let renamed =
+        [("clang", "clang++"), ("gcc", "g++"), ("cc", "c++")].into_iter().find_map(|(c, cxx)| {
+            name.rsplit_once(c).map(|(before, after)| format!("{before}{cxx}{after}"))
+        });
+    c.with_file_name(renamed.unwrap_or_else(|| format!("{name}++")))
+}
+
+/// A driver alone cannot link: it needs the target's start files and libraries.
+fn with_library(driver: Command, library: &str, package: String) -> Result<Command, Missing> {
+    let found = driver.clone().ask(&[&format!("-print-file-name={library}")]);
+    if found.is_some_and(|path| Path::new(&path).is_absolute()) {
+        Ok(driver)
+    } else {
+        Err(Missing::package(&format!("{library} for `{}`", driver.line()), package))
+    }
+}
+
+impl Drivers {
+    pub fn find(compiler: &Compiler, arch: Arch, cache: &Cache) -> Result<Self, Missing> {
+        if !compiler.programs.is_empty() {
+            return Self::at(&super::named_program(compiler, arch)?, compiler, arch);
+        }
+        let tool = versioned(compiler.family.name(), compiler);
+        let program =
+            if compiler.family == Family::Gcc { program_for(&tool, arch) } else { tool.clone() };
+        match (find_program(&program), &compiler.conda) {
+            (Some(path), _) => Self::at(&path, compiler, arch),
+            (None, Some(version)) => Self::from_conda(version, arch, cache),
+            (None, None) => {
+                let mut missing = Missing::package(&program, libraries_package(compiler, arch));
+                missing.packages.extend((compiler.family == Family::Clang).then_some(tool));
+                Err(missing)
+            }
+        }
+    }
+
+    fn at(c: &Path, compiler: &Compiler, arch: Arch) -> Result<Self, Missing> {
+        let target = (compiler.family == Family::Clang).then(|| {
+            // The same flags go to compiling and to linking.
+            [format!("--target={}", platform(arch).triple), "-Qunused-arguments".to_owned()]
+        });
+        let driver = |program: &Path| Command::new(program).args(target.iter().flatten());
+        let package = libraries_package(compiler, arch);
+        let cxx = cxx_beside(c);
+        Ok(Self {
+            c: with_library(driver(c), "crtbeginS.o", package.clone())
+                .and_then(|driver| with_library(driver, "Scrt1.o", package.clone()))?,
+            cxx: match find_program(&cxx) {
+                Some(cxx) => with_library(driver(&cxx), "libstdc++.so", package),
+                None => Err(Missing::package(&cxx.display().to_string(), package)),
+            },
+        })
+    }
+
+    fn from_conda(version: &str, arch: Arch, cache: &Cache) -> Result<Self, Missing> {
+        let packages =
+            ["gcc", "gxx"].map(|tool| format!("{tool}_impl_{}={version}", platform(arch).conda));
+        let folder =
+            Recipe::Conda { packages: packages.into(), with_dependencies: true }.locate(cache)?;
+        // Its runtime libraries are newer than those of the host or the guest.
+        let driver = |name| {
+            Command::new(folder.join(format!("bin/{arch}-conda-linux-gnu-{name}")))
+                .arg("-static-libgcc")
+        };
+        Ok(Self { c: driver("gcc"), cxx: Ok(driver("g++").arg("-static-libstdc++")) })
+    }
+
+    /// The default gcc for `arch`, or else the newest: rustc links through one.
+    pub fn any(arch: Arch, cache: &Cache) -> Result<Self, Missing> {
+        let plain = program_for("gcc", arch);
+        let version_of = |file: std::fs::DirEntry| {
+            file.file_name().to_str()?.strip_prefix(&plain)?.strip_prefix('-')?.parse::<u32>().ok()
+        };
+        let files =
+            program_folders().into_iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
+        let newest =
+            find_program(&plain).is_none().then(|| files.filter_map(version_of).max()).flatten();
+        let gcc = Compiler {
+            name: plain,
+            family: Family::Gcc,
+            version: newest.map(|version| version.to_string()),
+            programs: Default::default(),
+            conda: None,
+        };
+        Self::find(&gcc, arch, cache)
+    }
+}
+
+fn versioned(tool: &str, compiler: &Compiler) -> String {
+    compiler.version.as_ref().map_or(tool.to_owned(), |version| format!("{tool}-{version}"))
+}
+
+/// The g++ package brings gcc, the linker and every library; clang borrows the default gcc's.
+fn libraries_package(compiler: &Compiler, arch: Arch) -> String {
+    let gxx =
+        if compiler.family == Family::Gcc { versioned("g++", compiler) } else { "g++".to_owned() };
+    package_for(&gxx, arch)
+}

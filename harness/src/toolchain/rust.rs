@@ -1,0 +1,78 @@
+//! Finds a rustc that has the standard library for a target.
+
+use std::path::{Path, PathBuf};
+
+use usdt_notes::Arch;
+
+use crate::Missing;
+use crate::arch::{is_native, platform};
+use crate::fetch::{Cache, Recipe, Root};
+use crate::matrix::Compiler;
+use crate::process::{Command, find_program};
+use crate::version::Identity;
+
+/// The `rust-version` of usdt-sys.
+const OLDEST: &str = "1.87";
+
+pub(super) fn find(compiler: &Compiler, arch: Arch, cache: &Cache) -> Result<Command, Missing> {
+    let target = platform(arch).rust_target;
+    let rustc = if !compiler.programs.is_empty() {
+        Command::new(super::named_program(compiler, arch)?)
+    } else if let Some(installed) = installed(compiler.version.as_deref(), target) {
+        Command::new(installed)
+    } else if let Some(version) = &compiler.conda {
+        from_conda(version, cache)?
+    } else if let Some(version) = &compiler.version {
+        let advice = format!("run `rustup toolchain install {version} --target {target}`");
+        return Err(Missing::advice(
+            format!("rustc {version} for {target} is not installed"),
+            advice,
+        ));
+    } else {
+        from_debian(cache)?
+    };
+    Ok(rustc.args(["--target", target]))
+}
+
+/// The user's own rustc, if it will do.
+fn installed(version: Option<&str>, target: &str) -> Option<PathBuf> {
+    let rustc = match version {
+        None => find_program("rustc")?,
+        Some(version) => {
+            // Asking for a toolchain that is absent would have rustup install it.
+            let listed = Command::new("rustup").ask(&["toolchain", "list"])?;
+            let is_wanted = |name: &&str| {
+                name.strip_prefix(version).is_some_and(|rest| rest.starts_with(['.', '-']))
+            };
+            let toolchain = listed.split_whitespace().find(is_wanted)?;
+            Command::new("rustup").ask(&["which", "--toolchain", toolchain, "rustc"])?.into()
+        }
+    };
+    let ask = |arguments: &[&str]| Command::new(&rustc).ask(arguments);
+    let is_new_enough =
+        Identity::parse(&ask(&["--version"])?)?.version.compare(&OLDEST.parse().ok()?).is_ge();
+    let libraries = ask(&["--print", "target-libdir", "--target", target])?;
+    let has_std = Path::new(&libraries).read_dir().is_ok_and(|mut files| files.next().is_some());
+    // Past rustup's proxy, whose choice would change with the working folder.
+    let real = find_program(Path::new(&ask(&["--print", "sysroot"])?).join("bin/rustc"));
+    (is_new_enough && has_std).then(|| real.unwrap_or(rustc))
+}
+
+fn from_conda(version: &str, cache: &Cache) -> Result<Command, Missing> {
+    let libraries =
+        Arch::ALL.map(|arch| format!("rust-std-{}={version}", platform(arch).rust_target));
+    let packages = [format!("rust={version}")].into_iter().chain(libraries).collect();
+    let folder = Recipe::Conda { packages, with_dependencies: false }.locate(cache)?;
+    Ok(Command::new(folder.join("bin/rustc")))
+}
+
+/// Debian 12 keeps a recent rustc for its browsers, with a standard library for each architecture.
+fn from_debian(cache: &Cache) -> Result<Command, Missing> {
+    let host = Arch::host()
+        .ok_or_else(|| Missing::advice("there is no rustc for the target", "install one"))?;
+    let foreign = Arch::ALL.into_iter().filter(|&arch| !is_native(arch));
+    let libraries = foreign.map(|arch| format!("libstd-rust-web-dev:{}", platform(arch).debian));
+    let root = Root::new("bookworm", host, ["rustc-web".to_owned()].into_iter().chain(libraries));
+    let folder = Recipe::Folder(root.clone()).locate(cache)?;
+    Ok(root.command(&folder, "rustc").arg("--sysroot").arg(folder.join("usr")))
+}

@@ -1,0 +1,19 @@
+// Constants go into the note itself, with their own size and sign.
+//@ variants: c c++
+//@ note(x86_64): constants:small -4@$0 -4@$-5 1@$* -2@$-32768 1@$1 -4@$2
+//@ note(x86_64): constants:large 4@$* -8@$-9223372036854775808 8@$-1 8@$1311768467463790320 8@$0
+// Unoptimised, clang for arm64 moves them to registers.
+//@ note(aarch64, gcc|!O0): constants:small -4@0 -4@-5 1@* -2@-32768 1@1 -4@2
+//@ expect: constants:small 0 -5 200 -32768 1 2
+//@ expect: constants:large 4294967295 -9223372036854775808 18446744073709551615 0x123456789abcdef0 0
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "usdt.h"
+
+int main(void)
+{
+	USDT(constants, small, 0, -5, (uint8_t)200, (int16_t)INT16_MIN, (bool)true, 1 + 1);
+	USDT(constants, large, UINT32_MAX, INT64_MIN, UINT64_MAX, 0x123456789abcdef0UL, (void *)0);
+	return 0;
+}

@@ -1,0 +1,28 @@
+// One probe at several sites, each with its argument in another place.
+//@ expect: sites:step 1
+//@ expect: sites:step 20
+//@ expect: sites:step -300
+//@ expect: sites:step 0
+//@ expect: sites:step 1
+//@ expect: sites:step 4000
+//@ variants: c c++
+#include "usdt.h"
+
+__attribute__((always_inline)) static inline void step(int value)
+{
+	if (USDT_IS_ACTIVE(sites, step))
+		USDT_WITH_SEMA(sites, step, value);
+}
+
+int main(void)
+{
+	volatile int one = 1;
+
+	step(one);
+	step(20);
+	step(-300 * one);
+	for (int i = 0; i <= one; i++)
+		USDT_WITH_SEMA(sites, step, i);
+	USDT_WITH_SEMA(sites, step, 4000);
+	return 0;
+}

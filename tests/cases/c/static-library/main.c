@@ -1,0 +1,22 @@
+// The program and the library share one semaphore for the probe that both have.
+//@ untraced: fired=0
+//@ traced: fired=1
+//@ expect: app:both 1
+//@ expect: library:entry -2
+//@ expect: app:both -2
+//@ variants: c c++
+#include <stdio.h>
+
+#include "usdt.h"
+
+int serve(long value);
+
+int main(void)
+{
+	volatile long one = 1;
+
+	if (USDT_IS_ACTIVE(app, both))
+		USDT_WITH_SEMA(app, both, one);
+	printf("fired=%d\n", serve(-2 * one));
+	return 0;
+}

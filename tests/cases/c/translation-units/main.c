@@ -1,0 +1,25 @@
+// Semaphores are defined, tested and named in different files.
+//@ variants: c c++
+//@ untraced: implicit=0 explicit=0
+//@ traced: implicit=1 explicit=1
+//@ expect: units:both 1
+//@ expect: units:both 2
+//@ expect: units:only_there 2
+//@ expect: units:with_explicit 2
+#include <stdio.h>
+
+#include "usdt.h"
+
+USDT_DEFINE_SEMA(units);
+
+void other(int value);
+
+int main(void)
+{
+	volatile int one = 1;
+
+	USDT_WITH_SEMA(units, both, one);
+	other(one + 1);
+	printf("implicit=%d explicit=%d\n", USDT_IS_ACTIVE(units, only_there), USDT_SEMA_IS_ACTIVE(units));
+	return 0;
+}

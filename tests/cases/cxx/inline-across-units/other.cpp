@@ -1,0 +1,7 @@
+#include "shared.h"
+
+void other(int value)
+{
+	plain(value);
+	gated(value);
+}

@@ -1,0 +1,46 @@
+// A namespace changes neither a probe's name nor its semaphore.
+//@ untraced: outside=0 shared=0
+//@ traced: outside=1 shared=1
+//@ note: spaces:inner 1@* -2@* 8@*
+//@ expect: spaces:inner 200 -3 0
+//@ expect: spaces:hidden 4
+//@ expect: spaces:member "name" 4
+#include <cstdio>
+
+#include "usdt.h"
+
+namespace outer {
+USDT_DEFINE_SEMA(spaces);
+
+inline namespace inner {
+enum class Colour : unsigned char { red = 200 };
+enum Level : short { low = -3 };
+
+void report(Colour colour, const Level &level)
+{
+	USDT_WITH_SEMA(spaces, inner, colour, level, nullptr);
+}
+}
+}
+
+namespace {
+class Widget {
+	char name[8] = "name";
+	int size;
+
+public:
+	explicit Widget(int initial) : size(initial) { USDT_WITH_EXPLICIT_SEMA(spaces, spaces, hidden, size); }
+	~Widget() { USDT(spaces, member, name, this->size); }
+};
+}
+
+int main()
+{
+	volatile auto colour = outer::Colour::red;
+	volatile int size = 4;
+
+	outer::report(colour, outer::low);
+	Widget widget(size);
+	std::printf("outside=%d shared=%d\n", USDT_IS_ACTIVE(spaces, inner), outer::USDT_SEMA(spaces).active != 0);
+	return 0;
+}

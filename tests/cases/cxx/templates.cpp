@@ -1,0 +1,43 @@
+// Each instance has the size and sign of its own type.
+//@ note: generic:value 1@*
+//@ note: generic:value -2@*
+//@ note: generic:value -8@*
+//@ expect: generic:value 255
+//@ expect: generic:value -2
+//@ expect: generic:value -9223372036854775808
+//@ expect: generic:held &{i32 -7} 3
+//@ expect: generic:lambda 11
+//@ expect: generic:lambda 22
+#include <cstdint>
+
+#include "usdt.h"
+
+template <typename T> void report(volatile T value)
+{
+	USDT(generic, value, value);
+}
+
+template <typename T, unsigned long N> struct Holder {
+	T held;
+
+	void report() const
+	{
+		if (USDT_IS_ACTIVE(generic, held))
+			USDT_WITH_SEMA(generic, held, &held, N);
+	}
+};
+
+int main()
+{
+	volatile int one = 1;
+
+	report<std::uint8_t>(UINT8_MAX);
+	report<std::int16_t>(-2);
+	report<std::int64_t>(INT64_MIN);
+	Holder<int, 3>{ -7 * one }.report();
+
+	auto lambda = [](auto value) { USDT(generic, lambda, value); };
+	lambda(11 * one);
+	lambda(22L * one);
+	return 0;
+}

@@ -1,0 +1,28 @@
+// A 16-byte struct by value (bpftrace issue 3798). Left to choose, gcc points at the stack without
+// optimisation, and otherwise names one register, which holds only half of it.
+//@ variants: nor default
+//@ flags(nor): -DUSDT_ARG_CONSTRAINT=nor
+//@ note(nor, x86_64, gcc, O0): demo:pair 16@-16(%rbp)
+//@ note(nor, x86_64, gcc<=12, !O0): demo:pair 16@%rax
+//@ note(nor, x86_64, gcc>12, !O0): demo:pair 16@%r*
+//@ note(nor, x86_64, clang): demo:pair 16@*(%r*p)
+//@ note(nor, aarch64, gcc, O0): demo:pair 16@[sp]
+//@ note(nor, aarch64, gcc, !O0): demo:pair 16@x0
+//@ note(nor, aarch64, clang): demo:pair 16@[x*]
+//@ note(default, x86_64): demo:pair 16@0(%r*)
+//@ note(default, aarch64): demo:pair 16@[*, 0]
+//@ expect: demo:pair {i64 3 4}
+#include "usdt.h"
+
+struct pair { long x, y; };
+
+__attribute__((noinline)) void report(struct pair p)
+{
+	USDT(demo, pair, p);
+}
+
+int main(int argc, char **argv)
+{
+	report((struct pair){ argc + 2, argc + 3 });
+	return 0;
+}

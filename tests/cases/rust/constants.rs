@@ -1,0 +1,20 @@
+// Literals and const blocks go into the note itself, with their own size and sign.
+//@ note(x86_64): constants:small -4@$0 -4@$-5 1@$200 -2@$-32768 1@$1 -4@$2
+//@ note(x86_64): constants:large 4@$4294967295 -8@$-9223372036854775808 8@$-1 8@$1311768467463790320
+//@ note(aarch64): constants:small -4@0 -4@-5 1@200 -2@-32768 1@1 -4@2
+//@ note(aarch64): constants:large 4@4294967295 -8@-9223372036854775808 8@-1 8@1311768467463790320
+//@ expect: constants:small 0 -5 200 -32768 1 2
+//@ expect: constants:large 4294967295 -9223372036854775808 18446744073709551615 0x123456789abcdef0
+use usdt_sys::probe;
+
+fn main() {
+    probe!(constants, small, 0, -5, 200_u8, -32768_i16, true, const { 1 + 1 });
+    probe!(
+        constants,
+        large,
+        const { u32::MAX },
+        min = const { i64::MIN },
+        const { u64::MAX },
+        0x1234_5678_9abc_def0_u64,
+    );
+}

@@ -1,0 +1,8 @@
+//@ library: shared
+use usdt_sys::{probe, probe_lazy};
+
+#[no_mangle]
+pub extern "C" fn serve(value: i64) -> i32 {
+    probe!(library, entry, value);
+    probe_lazy!(app, both, value).into()
+}

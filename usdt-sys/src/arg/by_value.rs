@@ -1,0 +1,48 @@
+//! Structs by value.
+
+use super::primitive::{Kind, Place, Sealed, address_of};
+use super::{Arg, Primitive, Shape};
+
+/// Passes plain data whole, as a memory operand of its own size: `16@0(%rax)`.
+///
+/// ```
+/// use usdt_sys::{ByValue, probe};
+///
+/// #[derive(Clone, Copy)]
+/// #[repr(C)]
+/// struct Pair { x: i64, y: i64 }
+///
+/// probe!(demo, pair, ByValue(Pair { x: 3, y: 4 }));
+/// ```
+///
+/// bpftrace, libbpf and gdb refuse sizes other than 1, 2, 4 and 8, and some then refuse every site
+/// of the probe. To be read by those, pass a reference or the fields.
+#[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
+pub struct ByValue<T: Copy>(pub T);
+
+impl<T: Copy> Arg for ByValue<T> {
+    type As<'a>
+        = &'a Self
+    where
+        T: 'a;
+
+    #[inline(always)]
+    fn as_arg(&self) -> &Self {
+        self
+    }
+}
+
+impl<T: Copy> Sealed for &ByValue<T> {}
+
+impl<T: Copy> Primitive for &ByValue<T> {
+    const SHAPE: Shape = {
+        assert!(size_of::<T>() > 0, "`ByValue` of a zero-sized type has nothing to deliver");
+        Shape { place: Place::Pointee, ..Shape::new(Kind::Struct, size_of::<T>() as isize, 0) }
+    };
+
+    #[inline(always)]
+    fn words(&self) -> [u64; 2] {
+        [address_of::<T>(&self.0), 0]
+    }
+}

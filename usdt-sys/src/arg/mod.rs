@@ -1,0 +1,71 @@
+//! What a probe takes as an argument, and how it gets into registers.
+
+mod by_value;
+#[doc(hidden)]
+pub mod capture;
+#[doc(hidden)]
+pub mod formatted;
+mod primitive;
+#[doc(hidden)]
+pub mod registers;
+mod scalars;
+mod text;
+
+pub use by_value::ByValue;
+pub use primitive::{Primitive, Shape};
+
+/// A value that a probe can deliver whole.
+///
+/// | Type | Slots | The tracer gets |
+/// |---|---|---|
+/// | integers up to 64 bits, `NonZero` of them | 1 | the value, with its size and sign |
+/// | `bool`, `char` | 1 | 0 or 1; the code point |
+/// | `f32`, `f64` | 1 | the bits |
+/// | `u128`, `i128` | 2 | the low half, then the high half |
+/// | `Duration` | 2 | seconds, then nanoseconds |
+/// | thin raw pointers, `NonNull` | 1 | the address |
+/// | `&str`, `&[u8]`, `String`, `Vec<u8>`, `&Path`, `&OsStr`, and references to them | 2 | the address, then the length |
+/// | `&CStr`, `CString` | 1 | the address |
+/// | any other `&T` or `&mut T` that is thin | 1 | the address |
+/// | `Option` of a reference, `NonNull` or `NonZero` | as inside | zeros for `None` |
+/// | [`ByValue`] | 1 | the bytes |
+///
+/// The macros take those other references, but they do not implement this trait, since `&String`
+/// could then not be a string. Where a bound is `T: Arg`, pass a raw pointer.
+///
+/// # Your own types
+///
+/// Say which [`Primitive`] stands for the value:
+///
+/// ```
+/// use usdt_sys::{Arg, probe};
+///
+/// enum Method { Get, Put }
+///
+/// impl Arg for Method {
+///     type As<'a> = &'a str;
+///
+///     fn as_arg(&self) -> &str {
+///         match self {
+///             Self::Get => "GET",
+///             Self::Put => "PUT",
+///         }
+///     }
+/// }
+///
+/// let method = Method::Put;
+/// probe!(http, request, method);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "a probe cannot deliver `{Self}`",
+    note = "pass its fields or a raw pointer, or implement `usdt_sys::Arg` for it"
+)]
+pub trait Arg {
+    /// What the tracer gets.
+    type As<'a>: Primitive
+    where
+        Self: 'a;
+
+    /// Converts the value. `probe!` calls this traced or not, so keep it cheap.
+    fn as_arg(&self) -> Self::As<'_>;
+}

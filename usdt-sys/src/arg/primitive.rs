@@ -1,0 +1,95 @@
+//! The closed set of values that notes can describe.
+
+/// A type that tracers read directly, to which every [`Arg`](crate::Arg) converts: an integer,
+/// `bool`, `char`, a float, `Duration`, `*const T`, `&ByValue<T>`, or one of `&str`, `&[u8]`,
+/// `&CStr` and `&OsStr`, alone or in an `Option`. It cannot be implemented outside this crate.
+pub trait Primitive: Sealed {
+    #[doc(hidden)]
+    const SHAPE: Shape;
+
+    /// The contents of its slots. Bits beyond a slot's size do not matter.
+    #[doc(hidden)]
+    fn words(&self) -> [u64; 2];
+
+    /// Makes resident the memory that a tracer will want to read.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn touch(&self) {}
+}
+
+pub trait Sealed {}
+
+/// The type of an argument, numbered as in the `.note.usdt` section. Those from 128 take two
+/// slots.
+#[derive(Clone, Copy, Debug)]
+#[repr(u8)]
+pub enum Kind {
+    U8 = 1,
+    U16,
+    U32,
+    U64,
+    Usize,
+    I8,
+    I16,
+    I32,
+    I64,
+    Isize,
+    Bool,
+    Char,
+    F32,
+    F64,
+    Pointer,
+    CStr,
+    Struct,
+    U128 = 128,
+    I128,
+    Str,
+    Bytes,
+    OsStr,
+    Duration,
+}
+
+/// Where the first slot is, numbered as `__usdt_first_slot!` expects.
+#[derive(Clone, Copy, Debug)]
+#[repr(u8)]
+pub enum Place {
+    Register = 0,
+    /// A 32-bit operand if the site has one to spare, which saves the move that would widen it.
+    NarrowRegister = 1,
+    Immediate = 2,
+    /// In memory, at the address in the register.
+    Pointee = 3,
+}
+
+/// How a [`Primitive`] appears in the notes.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub kind: Kind,
+    pub place: Place,
+    /// The size of the first slot, negative if signed.
+    pub first: isize,
+    /// Likewise for the second slot; 0 if there is none.
+    pub second: isize,
+}
+
+impl Shape {
+    pub const fn new(kind: Kind, first: isize, second: isize) -> Self {
+        let place = if first.abs() <= 4 { Place::NarrowRegister } else { Place::Register };
+        Self { kind, place, first, second }
+    }
+
+    pub const fn slots(self) -> usize {
+        if self.second == 0 { 1 } else { 2 }
+    }
+
+    /// The place and the kind in one operand.
+    pub const fn code(self) -> u16 {
+        (self.place as u16) << 8 | self.kind as u16
+    }
+}
+
+/// Exposed, so that the optimiser assumes that the site may read what it points to.
+#[inline(always)]
+pub fn address_of<T: ?Sized>(pointer: *const T) -> u64 {
+    pointer.cast::<()>().expose_provenance() as u64
+}
