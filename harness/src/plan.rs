@@ -50,7 +50,7 @@ pub struct Cell {
 pub struct Plan {
     /// Never empty.
     pub cells: Vec<Cell>,
-    pub(crate) required: bool,
+    required: bool,
     pub(crate) guest: GuestSettings,
     pub(crate) timeouts: Timeouts,
     pub(crate) selection: Selection,
@@ -143,6 +143,11 @@ impl Plan {
             timeouts: matrix.timeouts,
             selection,
         })
+    }
+
+    /// Whether a missing tool is a failure and not a skip.
+    pub fn is_required(&self) -> bool {
+        self.required
     }
 
     /// Groups the given cells, by index, into units that share a machine and their runs of a

@@ -3,7 +3,8 @@
 use object::elf::FileHeader32;
 use object::read::elf::NoteIterator;
 use object::{
-    Architecture, Endian, Endianness, Object, ObjectKind, ObjectSection, RelocationMap, SectionKind,
+    Architecture, Endian, Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol,
+    RelocationMap, RelocationTarget, SectionKind,
 };
 
 use crate::{Arch, Argument, arguments};
@@ -96,7 +97,7 @@ impl<'a> ProbeFile<'a> {
             }
             if section.name_bytes().map_err(damaged)? == NOTE_SECTION.as_bytes() {
                 let is_object = file.kind() == ObjectKind::Relocatable;
-                let relocations = is_object.then(|| section.relocation_map());
+                let relocations = is_object.then(|| relocations(&file, &section));
                 sections.push(NoteSection {
                     data: section.data().map_err(damaged)?,
                     file_offset: section.file_range().map_or(0, |(start, _)| start),
@@ -205,6 +206,24 @@ impl<'a> ProbeFile<'a> {
             bytes.iter().rev().fold(0, push)
         }
     }
+}
+
+/// Leaves out references to undefined weak symbols, which stay 0 unless another file defines them.
+fn relocations(
+    file: &object::File<'_>,
+    section: &object::Section<'_, '_>,
+) -> object::Result<RelocationMap> {
+    let mut map = RelocationMap::default();
+    for (offset, relocation) in section.relocations() {
+        let symbol = match relocation.target() {
+            RelocationTarget::Symbol(index) => Some(file.symbol_by_index(index)?),
+            _ => None,
+        };
+        if !symbol.is_some_and(|symbol| symbol.is_undefined() && symbol.is_weak()) {
+            map.add(file, offset, relocation)?;
+        }
+    }
+    Ok(map)
 }
 
 /// The field's value once relocated, or `None` if it stays empty. An offset of 0 is a real one.

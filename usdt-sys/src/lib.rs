@@ -38,7 +38,6 @@
 //! - `disable`: turns off every probe in the program.
 
 #![no_std]
-#![expect(clippy::needless_doctest_main, reason = "the opening example is a whole program")]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;

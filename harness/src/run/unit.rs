@@ -78,7 +78,7 @@ fn prepare<'a>(session: &Session<'a>, index: usize) -> Result<Live<'a>, Box<Outc
     };
     let lacking = |missing: Missing| {
         let reason = format!("{}: {}", missing.problem, missing.remedy(&plan.setup_command()));
-        if plan.required {
+        if plan.is_required() {
             failed(Failure::new(
                 Stage::Setup,
                 format!("this profile allows no skips, and {reason}"),

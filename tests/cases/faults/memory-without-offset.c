@@ -1,9 +1,12 @@
-// Given the choice, clang for arm64 stores each argument and writes `[x8]`, with no offset.
+// Given the choice, clang for arm64 stores each argument and writes `[x8]`, with no offset, and
+// unoptimised gcc writes `[sp]`. The header's default keeps clear of both.
 //@ variants: nor default
 //@ flags(nor): -DUSDT_ARG_CONSTRAINT=nor
 //@ note(nor, aarch64, clang): demo:misread -4@[x*] -8@[x*]
+//@ note(nor, aarch64, gcc, O0): demo:misread -4@[sp, *] -8@[sp]
 //@ note(default, aarch64): demo:misread -4@x* -8@x*
 //@ expect: demo:misread -7 1234
+//@ xfail(nor, aarch64, clang|O0, bpftrace=0.17): events /demo:misread -?\d+ 2814\d{11}$/ -- bpftrace 0.17 silently gives the address in an arm64 operand with no offset, not the value there
 #include "usdt.h"
 
 __attribute__((noinline)) void report(int small, long large)

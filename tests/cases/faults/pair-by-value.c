@@ -12,6 +12,9 @@
 //@ note(default, x86_64): demo:pair 16@0(%r*)
 //@ note(default, aarch64): demo:pair 16@[*, 0]
 //@ expect: demo:pair {i64 3 4}
+//@ xfail(x86_64, bpftrace<=0.23): attach /Assertion `abs_size == 1/ -- bpftrace aborts on an assertion that an argument has 1, 2, 4 or 8 bytes
+//@ xfail(aarch64, bpftrace<=0.23): attach /Parse error:\s+16@/ -- bcc's arm64 parser, which bpftrace uses, takes only sizes 1, 2, 4 and 8
+//@ xfail(bpftrace>0.23): attach -- bpftrace refuses an argument of 16 bytes
 #include "usdt.h"
 
 struct pair { long x, y; };

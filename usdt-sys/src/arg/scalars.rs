@@ -36,31 +36,34 @@ macro_rules! primitive {
 }
 
 macro_rules! scalars {
-    ($($type:ty: $kind:ident, $sign:literal, |$value:ident| $bits:expr;)*) => {$(
+    ($($type:ty: $kind:ident, $size:expr, |$value:ident| $bits:expr;)*) => {$(
         primitive!(
             $type,
-            Shape::new(Kind::$kind, $sign * size_of::<$type>() as isize, 0),
+            Shape::new(Kind::$kind, $size, 0),
             |$value| [$bits as u64, 0]
         );
         impl Scalar for $type {}
     )*};
 }
 
+const WORD: isize = size_of::<usize>() as isize;
+
+// Each with its size, negative if signed.
 scalars! {
     u8: U8, 1, |value| value;
-    u16: U16, 1, |value| value;
-    u32: U32, 1, |value| value;
-    u64: U64, 1, |value| value;
-    usize: Usize, 1, |value| value;
+    u16: U16, 2, |value| value;
+    u32: U32, 4, |value| value;
+    u64: U64, 8, |value| value;
+    usize: Usize, WORD, |value| value;
     i8: I8, -1, |value| value;
-    i16: I16, -1, |value| value;
-    i32: I32, -1, |value| value;
-    i64: I64, -1, |value| value;
-    isize: Isize, -1, |value| value;
+    i16: I16, -2, |value| value;
+    i32: I32, -4, |value| value;
+    i64: I64, -8, |value| value;
+    isize: Isize, -WORD, |value| value;
     bool: Bool, 1, |value| value;
-    char: Char, 1, |value| value;
-    f32: F32, 1, |value| value.to_bits();
-    f64: F64, 1, |value| value.to_bits();
+    char: Char, 4, |value| value;
+    f32: F32, 4, |value| value.to_bits();
+    f64: F64, 8, |value| value.to_bits();
 }
 
 primitive!(u128, Shape::new(Kind::U128, 8, 8), |value| [value as u64, (value >> 64) as u64]);

@@ -1,0 +1,91 @@
+//! What `usdt.h` accepts and refuses. The matrix checks the values that it delivers.
+
+use usdt_notes::ProbeFile;
+
+const COMPILERS: [&str; 4] = [
+    "gcc-12 -xc -std=c99",
+    "gcc-12 -xc++ -std=c++11",
+    "clang-19 -xc -std=c23",
+    "clang-19 -xc++ -std=c++23",
+];
+const STRICT: &str = "-O2 -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror";
+
+const EVERY_MACRO: &str = "
+    struct pair { long x, y; };
+    USDT_DEFINE_SEMA(shared);
+    USDT_DECLARE_SEMA(shared);
+    void fire(char c, double d, struct pair p, const char *s) {
+        USDT(demo, none);
+        if (USDT_IS_ACTIVE(demo, own)) USDT_WITH_SEMA(demo, own, c, d, p, s, fire, 1, 2, 3, 4, 5, 6, 7);
+        if (USDT_SEMA_IS_ACTIVE(shared) || USDT_SEMA(shared).active) USDT_WITH_EXPLICIT_SEMA(shared, demo, one, c);
+    }";
+
+/// The object file, or the compiler's complaint.
+fn compile(command: &str, code: &str) -> Result<Vec<u8>, String> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("usdt.h"), usdt_gen::header()).unwrap();
+    std::fs::write(
+        folder.path().join("p.c"),
+        format!("#include \"usdt.h\"\n#include \"usdt.h\"\n{code}\n"),
+    )
+    .unwrap();
+    let words: Vec<_> = command.split(' ').chain(["-c", "p.c"]).collect();
+    let output = duct::cmd(words[0], &words[1..])
+        .dir(folder.path())
+        .stderr_capture()
+        .unchecked()
+        .run()
+        .unwrap();
+    std::fs::read(folder.path().join("p.o")).map_err(|_| String::from_utf8(output.stderr).unwrap())
+}
+
+fn specs(object: &[u8]) -> Vec<String> {
+    ProbeFile::parse(object).unwrap().sites().map(|site| site.unwrap().spec.to_owned()).collect()
+}
+
+#[test]
+fn every_macro_is_clean_under_strict_warnings_and_can_be_switched_off() {
+    for compiler in COMPILERS {
+        for (switch, sites) in [("-UUSDT_DISABLE", 3), ("-DUSDT_DISABLE", 0)] {
+            let object = compile(&format!("{compiler} {STRICT} {switch}"), EVERY_MACRO)
+                .unwrap_or_else(|e| panic!("{e}"));
+            assert_eq!(specs(&object).len(), sites, "{compiler} {switch}");
+        }
+    }
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn intel_syntax_gives_the_same_specs() {
+    for compiler in COMPILERS {
+        let [att, intel] = ["att", "intel"]
+            .map(|syntax| compile(&format!("{compiler} -O2 -masm={syntax}"), EVERY_MACRO));
+        assert_eq!(specs(&att.unwrap()), specs(&intel.unwrap()), "{compiler}");
+    }
+}
+
+#[test]
+fn the_instruction_at_a_site_can_be_replaced() {
+    let code = "void fire(void) { USDT(demo, one); }";
+    let object = compile("gcc-12 -O2 -DUSDT_NOP=.byte\t1,2,3,4", code).unwrap();
+    let file = ProbeFile::parse(&object).unwrap();
+    let site = file.sites().next().unwrap().unwrap();
+    assert!(file.code_at(site.address).unwrap().starts_with(&[1, 2, 3, 4]));
+}
+
+#[test]
+fn what_cannot_work_does_not_compile() {
+    for compiler in COMPILERS {
+        let refusal =
+            |call: &str| compile(compiler, &format!("void fire(void) {{ {call}; }}")).unwrap_err();
+        assert!(
+            refusal("USDT(a, b, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13)")
+                .contains("at most 12 arguments")
+        );
+        for call in ["USDT(a, \"b\")", "USDT(a-b, c)", "USDT(a, b c)", "USDT(a, b.c)"] {
+            assert!(refusal(call).contains("error"), "{call}");
+        }
+    }
+    let owning_class = "#include <string>\nvoid fire(std::string s) { USDT(a, b, s); }";
+    assert!(compile(COMPILERS[1], owning_class).unwrap_err().contains("pass its address"));
+}

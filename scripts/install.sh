@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# Installs what the README's two commands lack. Sourced from the top of the repository.
+# It asks for root only if a Debian package is missing.
+
+need_packages() {
+	local package missing=() as_root=()
+	for package; do
+		# shellcheck disable=SC2016 # dpkg-query expands this itself
+		[ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
+			missing+=("$package")
+	done
+	[ ${#missing[@]} -gt 0 ] || return 0
+	if [ "$(id -u)" != 0 ]; then
+		if ! command -v sudo >/dev/null; then
+			echo "error: there is no sudo; as root, run: apt-get install ${missing[*]}" >&2
+			return 2
+		fi
+		as_root=(sudo)
+	fi
+	"${as_root[@]}" apt-get update -qq
+	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+}
+
+has_recent_cargo() {
+	local oldest version
+	oldest=$(sed -n 's/^rust-version = "\(.*\)"$/\1/p' Cargo.toml)
+	version=$(cargo --version 2>/dev/null) &&
+		printf '%s\n' "$oldest" "${version#cargo }" | sort --version-sort --check=quiet
+}
+
+# Debian 12 has a recent Rust under other names, and later releases have rustup.
+need_rust() {
+	need_packages ca-certificates gcc libc6-dev
+	PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+	has_recent_cargo && return
+	if ! command -v rustup >/dev/null && grep -qx VERSION_CODENAME=bookworm /etc/os-release; then
+		need_packages cargo-web
+	else
+		command -v rustup >/dev/null || need_packages rustup
+		rustup toolchain install --no-self-update stable
+		export RUSTUP_TOOLCHAIN=stable
+	fi
+}
+
+need_rust_linters() {
+	if cargo fmt --version >/dev/null 2>&1 && cargo clippy --version >/dev/null 2>&1; then
+		return
+	elif command -v rustup >/dev/null; then
+		rustup component add rustfmt clippy
+	else
+		need_packages rustfmt-web rust-web-clippy
+	fi
+}
+
+usdt() {
+	cargo run --quiet --locked --bin usdt -- "$@"
+}
+
+need_profile() {
+	local packages
+	cargo build --locked --bin usdt
+	packages=$(usdt doctor --profile "$1" --packages)
+	# shellcheck disable=SC2086 # one package a line
+	need_packages $packages
+	usdt setup --profile "$1"
+}

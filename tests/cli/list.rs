@@ -1,0 +1,83 @@
+//! `usdt list`
+
+use serde_json::json;
+use usdt_notes::{Arch, probed_program};
+
+use crate::sandbox::{FOREIGN, Sandbox};
+
+/// Provider, name, address, semaphore and spec of each site, as readelf has them.
+fn by_readelf(sandbox: &Sandbox, file: &str) -> Vec<serde_json::Value> {
+    let notes = sandbox.command("readelf", &["-n", file]).read().unwrap();
+    let site = |note: &str| {
+        let after = |label| note.split_once(label).unwrap().1.lines().next().unwrap().trim();
+        let address = |label| u64::from_str_radix(&after(label)[2..18], 16).unwrap();
+        let semaphore = Some(address("Semaphore:")).filter(|&address| address != 0);
+        json!([
+            after("Provider:"),
+            after("Name:"),
+            address("Location:"),
+            semaphore,
+            after("Arguments:")
+        ])
+    };
+    notes.split("NT_STAPSDT").skip(1).map(site).collect()
+}
+
+#[test]
+fn it_agrees_with_readelf_on_both_architectures() {
+    let sandbox = Sandbox::new();
+    let body = "volatile short n = 1; USDT(a, plain); USDT_WITH_SEMA(b, gated, n, 5L, &n);";
+    sandbox.case("p.c", &[], body).usdt(&["header", "-o", "usdt.h"]).exits(0);
+    for compiler in ["gcc-12".to_owned(), format!("{FOREIGN}-linux-gnu-gcc-12")] {
+        for flag in ["-s", "-shared", "-DUSDT_ARG_CONSTRAINT=nor"] {
+            sandbox.command(&compiler, &["-O2", "-fPIC", flag, "p.c", "-o", "p"]).run().unwrap();
+            let rows = sandbox.usdt(&["list", "--json", "p"]).exits(0).rows();
+            let fields = ["provider", "name", "address", "semaphore", "spec"];
+            let listed: Vec<_> =
+                rows.iter().map(|row| json!(fields.map(|field| &row[field]))).collect();
+            assert_eq!(listed, by_readelf(&sandbox, "p"));
+            assert!(rows[0]["semaphore"].is_null() && rows[1]["semaphore"].is_u64());
+        }
+    }
+}
+
+#[test]
+fn an_object_file_has_its_relocations_applied() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .case("p.c", &[], "USDT(a, first); USDT(a, second);")
+        .usdt(&["header", "-o", "usdt.h"])
+        .exits(0);
+    sandbox.command("gcc-12", &["-O2", "-fcf-protection=none", "-c", "p.c"]).run().unwrap();
+    let rows = sandbox.usdt(&["list", "--json", "p.o"]).exits(0).rows();
+    assert!(rows[0]["address"].as_u64() < rows[1]["address"].as_u64());
+    assert!(rows[0]["semaphore"].is_null(), "{rows:?}");
+}
+
+#[test]
+fn arguments_are_parsed_and_names_stay_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p", probed_program(Arch::Aarch64, &[("a\x1b[2J", "b\n", "-4@[sp, 12] 8f@d0")]));
+    let rows = sandbox.usdt(&["list", "--json", "p"]).exits(0).rows();
+    let expected = json!([
+        { "size": 4, "signed": true, "float": false, "kind": "memory", "operand": "[sp, 12]" },
+        { "size": 8, "signed": false, "float": true, "kind": "register", "operand": "d0" },
+    ]);
+    assert_eq!(rows[0]["args"], expected);
+    sandbox.usdt(&["list", "p"]).exits(0).says(&[r"a\u{1b}[2J:b\n  -4@[sp, 12] 8f@d0"]);
+}
+
+#[test]
+fn a_bad_file_is_named_and_the_others_are_still_listed() {
+    let (sandbox, good) = (Sandbox::new(), probed_program(Arch::X86_64, &[("a", "b", "")]));
+    sandbox.write("good", &good).write("cut", &good[..100]).write("text", "hello");
+    let run =
+        sandbox.usdt(&["list", "--json", "absent", "cut", "text", "/dev/zero", "good"]).exits(2);
+    let run = run.says(&[
+        "absent: No such file",
+        "cut: damaged",
+        "text: not an ELF file",
+        "zero: not a regular",
+    ]);
+    assert_eq!(run.column("file"), ["good"]);
+}

@@ -1,0 +1,9 @@
+//! The `usdt` command, as a user runs it, with real compilers and real bpftrace.
+
+mod children;
+mod header;
+mod list;
+mod malformed;
+mod sandbox;
+mod selection;
+mod verdicts;

@@ -1,0 +1,101 @@
+//! Each cell of the matrix as a test of its own. `USDT_PROFILE` picks the profile.
+//!
+//! `cargo test` runs all the chosen cells together. nextest starts a process for each test, so
+//! there the first to need a unit of cells runs it whole and leaves the outcomes for the others.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::Path;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use libtest_mimic::{Arguments, Failed, Trial};
+use usdt_harness::report::{Meter, details};
+use usdt_harness::{
+    Cache, Case, Matrix, Outcome, Plan, Progress, Runner, Selection, Tools, Verdict,
+};
+
+type Outcomes = BTreeMap<usize, Outcome>;
+
+static CACHE: LazyLock<Cache> = LazyLock::new(|| Cache::locate().unwrap());
+static PLAN: LazyLock<Plan> = LazyLock::new(|| {
+    let plan = Matrix::load(Path::new("matrix.toml")).and_then(|matrix| {
+        let cases = Case::find(&[], || Ok(matrix.case_folders.clone().unwrap_or_default()))?;
+        let profile = std::env::var("USDT_PROFILE").ok();
+        Plan::new(&matrix, cases, Selection { profile, ..Selection::default() })
+    });
+    plan.unwrap_or_else(|error| panic!("{error}"))
+});
+static TOOLS: LazyLock<Tools<'_>> = LazyLock::new(|| Tools::new(&PLAN, &CACHE));
+
+fn main() {
+    usdt_harness::stop_children_on_signals().unwrap();
+    let arguments = Arguments::from_args();
+    let nextest_run = std::env::var("NEXTEST_RUN_ID").ok();
+    let is_wanted = |index: &usize| {
+        let trial = Trial::test(PLAN.cells[*index].name(), || Ok(()));
+        !Arguments { ignored: false, ..arguments.clone() }.is_filtered_out(&trial)
+    };
+    // nextest has learnt what is ignored from `--list`, and finding tools again for each is slow.
+    let may_ignore = !PLAN.is_required() && (arguments.list || nextest_run.is_none());
+    let wanted: Arc<[usize]> = (0..PLAN.cells.len()).filter(is_wanted).collect();
+    let outcomes = Arc::new(OnceLock::new());
+    let mut trials = vec![Trial::test("some_cell_can_run", some_cell_can_run)];
+    for &index in wanted.iter() {
+        let (wanted, outcomes, nextest_run) =
+            (wanted.clone(), outcomes.clone(), nextest_run.clone());
+        let trial = Trial::test(PLAN.cells[index].name(), move || match nextest_run {
+            Some(run) => judge(&shared_outcomes(&run, index)?[&index]),
+            None => judge(
+                &outcomes.get_or_init(|| run(&wanted)).as_ref().map_err(Failed::clone)?[&index],
+            ),
+        });
+        trials.push(
+            trial.with_ignored_flag(may_ignore && TOOLS.missing(&PLAN.cells[index]).is_some()),
+        );
+    }
+    libtest_mimic::run(&arguments, trials).exit();
+}
+
+/// Keeps a machine on which every cell is ignored from passing.
+fn some_cell_can_run() -> Result<(), Failed> {
+    let missing: Option<Vec<_>> = PLAN.cells.iter().map(|cell| TOOLS.missing(cell)).collect();
+    let Some(missing) = missing else { return Ok(()) };
+    Err(format!("{}: {}", missing[0].problem, missing[0].remedy(&PLAN.setup_command())).into())
+}
+
+fn run(cells: &[usize]) -> Result<Outcomes, Failed> {
+    let runner = Runner { plan: &PLAN, cache: &CACHE, jobs: std::thread::available_parallelism()? };
+    let (mut outcomes, mut meter) = (Outcomes::new(), Meter::start(cells.len()));
+    runner.run(cells.iter().copied(), |progress| {
+        meter.advance(&progress);
+        if let Progress::Outcome(index, outcome) = progress {
+            outcomes.insert(index, *outcome);
+        }
+    })?;
+    Ok(outcomes)
+}
+
+/// The outcomes of the unit that holds `cell`, which the processes of one nextest run share.
+fn shared_outcomes(nextest_run: &str, cell: usize) -> Result<Outcomes, Failed> {
+    let units = PLAN.units(0..PLAN.cells.len());
+    let unit = units.iter().find(|unit| unit.contains(&cell)).ok_or("the cell is in no unit")?;
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("matrix").join(nextest_run);
+    fs::create_dir_all(&folder)?;
+    let file = folder.join(format!("{}.json", unit[0]));
+    let lock = File::create(file.with_extension("lock"))?;
+    lock.lock()?;
+    if let Some(stored) = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok()) {
+        return Ok(stored);
+    }
+    let outcomes = run(unit)?;
+    fs::write(&file, serde_json::to_vec(&outcomes)?)?;
+    Ok(outcomes)
+}
+
+fn judge(outcome: &Outcome) -> Result<(), Failed> {
+    match outcome.verdict {
+        Verdict::Pass | Verdict::Xfail => Ok(()),
+        Verdict::Fail | Verdict::Xpass => Err(details(outcome).into()),
+        Verdict::Skip => Err(outcome.reason.clone().unwrap_or_default().into()),
+    }
+}
