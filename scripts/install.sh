@@ -22,11 +22,14 @@ need_packages() {
 		apt-get install -qq --yes --no-install-recommends "${missing[@]}"
 }
 
+rust_version_of() {
+	sed -n 's/^rust-version = "\(.*\)"$/\1/p' "$1"
+}
+
 has_recent_cargo() {
-	local oldest version
-	oldest=$(sed -n 's/^rust-version = "\(.*\)"$/\1/p' Cargo.toml)
+	local version
 	version=$(cargo --version 2>/dev/null) &&
-		printf '%s\n' "$oldest" "${version#cargo }" | sort --version-sort --check=quiet
+		printf '%s\n' "$(rust_version_of Cargo.toml)" "${version#cargo }" | sort --version-sort --check=quiet
 }
 
 # Debian 12 has a recent Rust under other names, and later releases have rustup.
@@ -57,11 +60,12 @@ usdt() {
 	cargo run --quiet --locked --bin usdt -- "$@"
 }
 
-need_profile() {
+# Takes the arguments of `usdt test`.
+need_tools() {
 	local packages
 	cargo build --locked --bin usdt
-	packages=$(usdt doctor --profile "$1" --packages)
+	packages=$(usdt doctor "$@" --packages)
 	# shellcheck disable=SC2086 # one package a line
 	need_packages $packages
-	usdt setup --profile "$1"
+	usdt setup "$@"
 }

@@ -11,7 +11,7 @@ use crate::machine::{self, Machine};
 use crate::matrix::Tracer;
 use crate::memo::Memo;
 use crate::process::Command;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{Extras, Toolchain};
 use crate::tracer::{Bpftrace, Source};
 use crate::{Cell, Missing, Plan};
 
@@ -29,6 +29,7 @@ pub struct Tools<'a> {
 /// All that one cell needs.
 pub(crate) struct Kit {
     pub toolchain: Arc<Toolchain>,
+    pub extras: Extras,
     pub machine: Arc<Machine>,
     /// Starts the tracer on that machine.
     pub tracer: Command,
@@ -37,7 +38,7 @@ pub(crate) struct Kit {
 /// One line of `usdt doctor`.
 #[derive(Debug)]
 pub struct Need {
-    /// The compiler or tracer, by its name in the matrix.
+    /// The compiler, tracer or case, by its name.
     pub name: String,
     /// The architecture that it is needed for.
     pub arch: Arch,
@@ -57,7 +58,8 @@ impl<'a> Tools<'a> {
         }
     }
 
-    /// Each compiler and tracer of the plan, for each architecture.
+    /// Each compiler and tracer of the plan, and each case that lacks a tool of its own, for each
+    /// architecture.
     pub fn needs(&self) -> Vec<Need> {
         let (mut needs, mut seen) = (Vec::new(), BTreeSet::new());
         // C++ cells come first, since a compiler that serves them serves the rest.
@@ -73,6 +75,11 @@ impl<'a> Tools<'a> {
                 let state = self.tracer(cell).and_then(|_| self.describe_tracer(cell));
                 needs.push(Need { name: tracer.clone(), arch, state });
             }
+            if let Some(missing) =
+                extras(cell).err().filter(|_| seen.insert((&cell.case.name, arch)))
+            {
+                needs.push(Need { name: cell.case.name.clone(), arch, state: Err(missing) });
+            }
         }
         needs.sort_by(|a, b| (a.arch, &a.name).cmp(&(b.arch, &b.name)));
         needs
@@ -84,8 +91,9 @@ impl<'a> Tools<'a> {
     }
 
     pub(crate) fn kit(&self, cell: &Cell) -> Result<Kit, Missing> {
-        let (toolchain, tracer) = Missing::both(self.toolchain(cell), self.tracer(cell))?;
-        Ok(Kit { toolchain, tracer, machine: self.machine(cell.arch)? })
+        let for_build = Missing::both(self.toolchain(cell), extras(cell));
+        let ((toolchain, extras), tracer) = Missing::both(for_build, self.tracer(cell))?;
+        Ok(Kit { toolchain, extras, tracer, machine: self.machine(cell.arch)? })
     }
 
     fn toolchain(&self, cell: &Cell) -> Found<Toolchain> {
@@ -140,4 +148,8 @@ impl<'a> Tools<'a> {
         };
         Ok(format!("{origin}, on {}", self.machine(cell.arch)?.description()))
     }
+}
+
+fn extras(cell: &Cell) -> Result<Extras, Missing> {
+    Extras::find(&cell.case, &cell.case.directives(cell.facts()), cell.arch)
 }

@@ -11,11 +11,14 @@
 
 mod arch;
 mod read;
+mod section;
+mod signature;
 mod spec;
 mod write;
 
 pub use arch::{Arch, UnknownArch};
 pub use read::{Error, ProbeFile, Site};
+pub use signature::{Parameter, Signature};
 pub use spec::{
     Argument, Constant, Index, Layout, Memory, Notation, Number, Operand, Symbol, arguments,
 };

@@ -1,21 +1,21 @@
 //! The ELF reader. Sites borrow from the file's bytes.
 
-use object::elf::FileHeader32;
-use object::read::elf::NoteIterator;
-use object::{
-    Architecture, Endian, Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol,
-    RelocationMap, RelocationTarget, SectionKind,
-};
+use std::collections::HashMap;
 
-use crate::{Arch, Argument, arguments};
+use object::{Architecture, Object, ObjectSection, SectionKind};
+
+use crate::section::{Address, Note, NoteSection, take_string};
+use crate::{Arch, Argument, Signature, arguments};
 
 pub(crate) const NOTE_SECTION: &str = ".note.stapsdt";
 pub(crate) const NOTE_OWNER: &str = "stapsdt";
 pub(crate) const NOTE_TYPE: u32 = 3;
-const NOTE_HEADER_SIZE: usize = 12;
+const SIGNATURE_SECTION: &str = ".note.usdt";
+const SIGNATURE_OWNER: &str = "usdt";
+const SIGNATURE_VERSION: u32 = 1;
 
 /// Why a file, or one note in it, cannot be read.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The file is something else.
@@ -40,6 +40,7 @@ fn damaged(error: object::Error) -> Error {
 
 /// One place in the code where a probe fires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Site<'a> {
     /// The group that the probe belongs to.
     pub provider: &'a str,
@@ -51,6 +52,8 @@ pub struct Site<'a> {
     pub semaphore: Option<u64>,
     /// The whole argument string.
     pub spec: &'a str,
+    /// The names and types of the arguments, if the file has them.
+    pub signature: Option<Signature<'a>>,
     /// The architecture of the file, if it is a known one.
     pub arch: Option<Arch>,
 }
@@ -66,21 +69,14 @@ impl<'a> Site<'a> {
 #[derive(Debug)]
 pub struct ProbeFile<'a> {
     arch: Option<Arch>,
-    endian: Endianness,
-    address_size: usize,
     /// The address of `.stapsdt.base`, or 0.
     base: u64,
     sections: Vec<NoteSection<'a>>,
+    /// By the address in the site's note.
+    signatures: HashMap<Address, Signature<'a>>,
+    bad_signatures: Vec<Error>,
     /// The address and contents of each executable section.
     code: Vec<(u64, &'a [u8])>,
-}
-
-#[derive(Debug)]
-struct NoteSection<'a> {
-    data: &'a [u8],
-    file_offset: u64,
-    /// Only in an object file, whose addresses are still to be filled in.
-    relocations: Option<RelocationMap>,
 }
 
 impl<'a> ProbeFile<'a> {
@@ -90,19 +86,19 @@ impl<'a> ProbeFile<'a> {
             return Err(Error::NotElf);
         }
         let file = object::File::parse(data).map_err(damaged)?;
-        let (mut sections, mut code) = (Vec::new(), Vec::new());
-        for section in file.sections() {
-            if section.kind() == SectionKind::Text {
-                code.push((section.address(), section.data().map_err(damaged)?));
-            }
-            if section.name_bytes().map_err(damaged)? == NOTE_SECTION.as_bytes() {
-                let is_object = file.kind() == ObjectKind::Relocatable;
-                let relocations = is_object.then(|| relocations(&file, &section));
-                sections.push(NoteSection {
-                    data: section.data().map_err(damaged)?,
-                    file_offset: section.file_range().map_or(0, |(start, _)| start),
-                    relocations: relocations.transpose().map_err(damaged)?,
-                });
+        let code = file.sections().filter(|section| section.kind() == SectionKind::Text);
+        let code = code.map(|section| Ok((section.address(), section.data()?)));
+        let (mut signatures, mut bad_signatures) = (HashMap::new(), Vec::new());
+        for note in NoteSection::all(&file, SIGNATURE_SECTION)
+            .map_err(damaged)?
+            .iter()
+            .flat_map(NoteSection::notes)
+        {
+            match note
+                .and_then(|mut note| signature(&mut note).map_err(|problem| note.error(problem)))
+            {
+                Ok(signature) => signatures.extend(signature),
+                Err(error) => bad_signatures.push(error),
             }
         }
         Ok(Self {
@@ -111,11 +107,11 @@ impl<'a> ProbeFile<'a> {
                 Architecture::Aarch64 => Some(Arch::Aarch64),
                 _ => None,
             },
-            endian: file.endianness(),
-            address_size: if file.is_64() { 8 } else { 4 },
             base: file.section_by_name(".stapsdt.base").map_or(0, |base| base.address()),
-            sections,
-            code,
+            sections: NoteSection::all(&file, NOTE_SECTION).map_err(damaged)?,
+            signatures,
+            bad_signatures,
+            code: code.collect::<Result<_, _>>().map_err(damaged)?,
         })
     }
 
@@ -136,106 +132,42 @@ impl<'a> ProbeFile<'a> {
     /// The sites in file order. A bad note gives an error, and the notes after it follow if its
     /// length can be trusted.
     pub fn sites(&self) -> impl Iterator<Item = Result<Site<'a>, Error>> {
-        self.sections.iter().flat_map(|section| self.sites_in(section))
-    }
-
-    fn sites_in(&self, section: &NoteSection<'a>) -> impl Iterator<Item = Result<Site<'a>, Error>> {
-        // The note header is the same in both classes, and probe notes are always 4-aligned.
-        let mut notes =
-            NoteIterator::<FileHeader32<Endianness>>::new(self.endian, 4, section.data).ok();
-        let mut next_start = 0;
-        std::iter::from_fn(move || {
-            loop {
-                let start = next_start;
-                let bad = |problem| Error::BadNote {
-                    offset: section.file_offset + start as u64,
-                    problem,
-                };
-                let Ok(note) = notes.as_mut()?.next() else {
-                    notes = None;
-                    return Some(Err(bad("it runs past the end of its section")));
-                };
-                let note = note?;
-                let body_start =
-                    start + NOTE_HEADER_SIZE + note.name_bytes().len().next_multiple_of(4);
-                next_start = body_start + note.desc().len().next_multiple_of(4);
-                let is_padding = note.name_bytes().is_empty() && note.desc().is_empty();
-                if note.name() == NOTE_OWNER.as_bytes() && note.n_type(self.endian).0 == NOTE_TYPE {
-                    return Some(self.site(section, body_start, note.desc()).map_err(bad));
-                } else if !is_padding {
-                    return Some(Err(bad("its owner and type are not `stapsdt` and 3")));
-                }
-            }
-        })
-    }
-
-    fn site(
-        &self,
-        section: &NoteSection<'a>,
-        body_start: usize,
-        body: &'a [u8],
-    ) -> Result<Site<'a>, &'static str> {
-        let (addresses, mut strings) = body
-            .split_at_checked(3 * self.address_size)
-            .ok_or("it is too short for its three addresses")?;
-        let [site, base, semaphore] = [0, 1, 2].map(|index| {
-            let at = index * self.address_size;
-            let stored = self.read_address(&addresses[at..at + self.address_size]);
-            match &section.relocations {
-                None => (stored != 0).then_some(stored),
-                Some(relocations) => relocated(relocations, (body_start + at) as u64, stored),
-            }
+        let notes = self.sections.iter().flat_map(NoteSection::notes);
+        let sites = notes.map(|note| {
+            note.and_then(|mut note| self.site(&mut note).map_err(|problem| note.error(problem)))
         });
+        sites.chain(self.bad_signatures.iter().cloned().map(Err))
+    }
+
+    fn site(&self, note: &mut Note<'_, 'a>) -> Result<Site<'a>, &'static str> {
+        if note.owner != NOTE_OWNER.as_bytes() || note.kind != NOTE_TYPE {
+            return Err("its owner and type are not `stapsdt` and 3");
+        }
+        let (site, base, semaphore) =
+            (note.take_address()?, note.take_address()?, note.take_address()?);
         // Prelinking moves sections without updating the notes; the base tells by how much.
-        let shift = base.filter(|_| self.base != 0).map_or(0, |base| self.base.wrapping_sub(base));
+        let shift =
+            base.filter(|_| self.base != 0).map_or(0, |base| self.base.wrapping_sub(base.value));
+        let shifted = |address: Address| address.value.wrapping_add(shift);
         Ok(Site {
-            provider: take_string(&mut strings)?,
-            name: take_string(&mut strings)?,
-            spec: take_string(&mut strings)?,
-            address: site.map_or(0, |site| site.wrapping_add(shift)),
-            semaphore: semaphore.map(|semaphore| semaphore.wrapping_add(shift)),
+            provider: take_string(&mut note.body)?,
+            name: take_string(&mut note.body)?,
+            spec: take_string(&mut note.body)?,
+            address: site.map_or(0, shifted),
+            semaphore: semaphore.map(shifted),
+            signature: site.and_then(|site| self.signatures.get(&site).copied()),
             arch: self.arch,
         })
     }
+}
 
-    fn read_address(&self, bytes: &[u8]) -> u64 {
-        let push = |value: u64, byte: &u8| value << 8 | u64::from(*byte);
-        if self.endian.is_big_endian() {
-            bytes.iter().fold(0, push)
-        } else {
-            bytes.iter().rev().fold(0, push)
-        }
+/// `None` for a version that this release does not know, which costs only the names.
+fn signature<'a>(
+    note: &mut Note<'_, 'a>,
+) -> Result<Option<(Address, Signature<'a>)>, &'static str> {
+    if note.owner != SIGNATURE_OWNER.as_bytes() || note.kind != SIGNATURE_VERSION {
+        return Ok(None);
     }
-}
-
-/// Leaves out references to undefined weak symbols, which stay 0 unless another file defines them.
-fn relocations(
-    file: &object::File<'_>,
-    section: &object::Section<'_, '_>,
-) -> object::Result<RelocationMap> {
-    let mut map = RelocationMap::default();
-    for (offset, relocation) in section.relocations() {
-        let symbol = match relocation.target() {
-            RelocationTarget::Symbol(index) => Some(file.symbol_by_index(index)?),
-            _ => None,
-        };
-        if !symbol.is_some_and(|symbol| symbol.is_undefined() && symbol.is_weak()) {
-            map.add(file, offset, relocation)?;
-        }
-    }
-    Ok(map)
-}
-
-/// The field's value once relocated, or `None` if it stays empty. An offset of 0 is a real one.
-fn relocated(relocations: &RelocationMap, offset: u64, stored: u64) -> Option<u64> {
-    let value = relocations.relocate(offset, stored);
-    let is_replaced = relocations.relocate(offset, 1) != 1;
-    (value != 0 || is_replaced).then_some(value)
-}
-
-fn take_string<'a>(bytes: &mut &'a [u8]) -> Result<&'a str, &'static str> {
-    let string = std::ffi::CStr::from_bytes_until_nul(bytes)
-        .map_err(|_| "its provider, name and arguments do not each end in NUL")?;
-    *bytes = &bytes[string.count_bytes() + 1..];
-    string.to_str().map_err(|_| "its text is not UTF-8")
+    let site = note.take_address()?;
+    Ok(site.zip(Some(Signature::parse(note.body)?)))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 use usdt_harness::text::printable_line;
-use usdt_notes::{Argument, Operand, ProbeFile, Site};
+use usdt_notes::{Argument, Operand, Parameter, ProbeFile, Site};
 
 use crate::output::Stdout;
 use crate::{Status, complain};
@@ -29,6 +29,15 @@ struct Row<'a> {
     semaphore: Option<u64>,
     spec: &'a str,
     args: Vec<Slot>,
+    signature: Option<String>,
+    parameters: Option<Vec<Named<'a>>>,
+}
+
+#[derive(Serialize)]
+struct Named<'a> {
+    name: Option<&'a str>,
+    r#type: &'a str,
+    slots: usize,
 }
 
 #[derive(Serialize)]
@@ -102,6 +111,7 @@ fn row<'a>(file: &'a str, site: &Site<'a>) -> Row<'a> {
         },
         operand: Argument { layout: None, ..argument }.to_string(),
     };
+    let named = |Parameter { name, type_name, slots }| Named { name, r#type: type_name, slots };
     let Site { provider, name, address, semaphore, spec, .. } = *site;
     Row {
         file,
@@ -111,18 +121,25 @@ fn row<'a>(file: &'a str, site: &Site<'a>) -> Row<'a> {
         semaphore,
         spec,
         args: site.arguments().map(slot).collect(),
+        signature: site.signature.map(|_| title(site)),
+        parameters: site.signature.map(|signature| signature.parameters().map(named).collect()),
     }
+}
+
+/// `http:request(id: u64, path: str)`, or just the name if the file has no more.
+fn title(site: &Site<'_>) -> String {
+    let signature = site.signature.map(|signature| signature.to_string()).unwrap_or_default();
+    format!("{}:{}{signature}", site.provider, site.name)
 }
 
 fn table(heading: Option<&String>, sites: &[Site<'_>], stdout: &mut Stdout) -> Result<()> {
     const WIDEST_COLUMN: usize = 48;
     let cells = |site: &Site<'_>| {
         let semaphore = site.semaphore.map_or("-".to_owned(), |address| format!("{address:#x}"));
-        let probe = format!("{}:{}", site.provider, site.name);
         [
             format!("{:#x}", site.address),
             semaphore,
-            printable_line(&probe),
+            printable_line(&title(site)),
             printable_line(site.spec),
         ]
     };

@@ -81,3 +81,59 @@ fn a_bad_file_is_named_and_the_others_are_still_listed() {
     ]);
     assert_eq!(run.column("file"), ["good"]);
 }
+
+const EVERY_KIND: &str = r#"
+use usdt_sys::{ByValue, probe};
+fn generic<T: usdt_sys::Arg>(value: T) { probe!(kinds, generic, value); }
+fn main() {
+    let (id, r#type) = (1_u64, 2_u8);
+    probe!(http, request, id, path = "/");
+    probe!(kinds, integers, r#type, 0_u16, 0_u32, 0_usize, 0_i8, 0_i16, 0, 0_i64, 0_isize);
+    probe!(kinds, singles, true, 'a', 0_f32, 0_f64, &id, c"", ByValue([id; 2]));
+    probe!(kinds, pairs, 0_u128, 0_i128, b""[..], std::path::Path::new(""), std::time::Duration::ZERO);
+    probe!(kinds, none);
+    generic(1_u8);
+    generic("");
+}"#;
+
+#[test]
+fn rust_probes_show_names_and_types_even_stripped_or_unlinked() {
+    let sandbox = Sandbox::new();
+    let rustc = |arguments: &str, source| {
+        let arguments: Vec<_> =
+            ["--edition=2024", source].into_iter().chain(arguments.split(' ')).collect();
+        sandbox.command("rustc", &arguments).run().unwrap();
+    };
+    let usdt_sys = concat!(env!("CARGO_MANIFEST_DIR"), "/usdt-sys/src/lib.rs");
+    rustc(
+        r#"--crate-type=rlib --crate-name=usdt_sys --cfg=feature="std" --cfg=feature="alloc""#,
+        usdt_sys,
+    );
+    sandbox.write("p.rs", EVERY_KIND);
+    rustc("--extern=usdt_sys=libusdt_sys.rlib --emit=link,obj -Ccodegen-units=1", "p.rs");
+    sandbox.command("strip", &["p"]).run().unwrap();
+    for file in ["p", "p.o"] {
+        let mut signatures = sandbox.usdt(&["list", "--json", file]).exits(0).column("signature");
+        signatures.sort();
+        let expected = [
+            "http:request(id: u64, path: str)",
+            "kinds:generic(value: str)",
+            "kinds:generic(value: u8)",
+            "kinds:integers(type: u8, u16, u32, usize, i8, i16, i32, i64, isize)",
+            "kinds:none()",
+            "kinds:pairs(u128, i128, bytes, os_str, duration)",
+            "kinds:singles(bool, char, f32, f64, ptr, cstr, struct)",
+        ];
+        assert_eq!(signatures, expected);
+    }
+    sandbox.usdt(&["list", "p"]).exits(0).says(&["http:request(id: u64, path: str)"]);
+    for row in sandbox.usdt(&["list", "--json", "p"]).rows() {
+        let slots: u64 = row["parameters"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|p| p["slots"].as_u64().unwrap())
+            .sum();
+        assert_eq!(slots, row["args"].as_array().unwrap().len() as u64);
+    }
+}

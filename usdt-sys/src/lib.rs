@@ -27,7 +27,7 @@
 //!
 //! [`Arg`] lists the types that a probe takes, and how each reaches the tracer.
 //!
-//! Probes exist on Linux and Android, on x86-64 and arm64. Elsewhere, under Miri, and with the
+//! Probes exist on Linux, on x86-64 and arm64. Elsewhere, under Miri, and with the
 //! feature `disable`, the macros check their arguments and emit nothing.
 //!
 //! # Features
@@ -58,7 +58,8 @@ pub use semaphore::Semaphore;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::arg::capture::{Capture, immediate};
-    pub use crate::arg::formatted::Formatted;
+    pub use crate::arg::deferred::{Debugged, Deferred, Displayed, Hold};
+    pub use crate::arg::literal::{Literal, literal_type};
     pub use crate::arg::registers::{Spares, narrow, wide};
     pub use crate::checks::{check_name, check_slots};
 

@@ -20,6 +20,8 @@
 ///   the first 6 on x86-64 and 8 on arm64.
 /// - A literal or a `const { }` block goes into the note itself and costs no instruction. Such a
 ///   block cannot use generic parameters or `Self`: leave out the `const` there.
+/// - An integer literal without a suffix is an `i32`, or the first of `i64`, `u64`, `i128` and
+///   `u128` that holds it.
 /// - Tracers cannot fault a page in, so a string that the program has not touched yet, often a
 ///   literal, may arrive empty. [`probe_lazy!`](crate::probe_lazy!) prevents that.
 /// - `semaphore = PATH,` before the provider selects a [shared semaphore](crate::semaphore!).
@@ -109,6 +111,9 @@ macro_rules! enabled {
 ///
 /// The spec is an ordinary string literal in the tracers' syntax, whichever syntax the assembly
 /// has, and may hold `{}` placeholders. Nothing checks it. The site uses local labels 7872 to 7875.
+///
+/// On x86-64, a constant such as `4@$5` in `asm!` needs `options(att_syntax)`: in Intel syntax the
+/// compiler drops every `$`, and the build fails rather than write a wrong note.
 #[macro_export]
 macro_rules! site {
     ($provider:ident, $name:ident $(,)?) => {
@@ -116,6 +121,6 @@ macro_rules! site {
     };
     ($provider:ident, $name:ident, $spec:literal $(,)?) => {
         // `stringify!` keeps the quotes and escapes, so the spec cannot end its string early.
-        $crate::__usdt_site!([$provider $name] ::core::concat!(".ascii ", ::core::stringify!($spec), "\n"))
+        $crate::__usdt_site!([$provider $name] own ::core::stringify!($spec))
     };
 }

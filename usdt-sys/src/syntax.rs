@@ -68,13 +68,13 @@ macro_rules! __usdt_value {
     (eager $probe:tt $done:tt $supply:tt $name:tt ? $($rest:tt)*) => {
         ::core::compile_error!("`?value` formats, which is too costly to do untraced: use `probe_lazy!`")
     };
-    (lazy $probe:tt $done:tt $supply:tt $name:tt % $value:expr $(, $($rest:tt)*)?) => {
-        $crate::__usdt_row!(lazy $probe $done $supply $name
-            [$crate::__private::Formatted::display(&$value)] $($($rest)*)?)
+    ($mode:ident $probe:tt $done:tt $supply:tt $name:tt % $value:expr $(, $($rest:tt)*)?) => {
+        $crate::__usdt_row!(formatting $probe $done $supply $name
+            [@as_is $crate::__private::Displayed($crate::__private::Hold::new(&$value).held())] $($($rest)*)?)
     };
-    (lazy $probe:tt $done:tt $supply:tt $name:tt ? $value:expr $(, $($rest:tt)*)?) => {
-        $crate::__usdt_row!(lazy $probe $done $supply $name
-            [$crate::__private::Formatted::debug(&$value)] $($($rest)*)?)
+    ($mode:ident $probe:tt $done:tt $supply:tt $name:tt ? $value:expr $(, $($rest:tt)*)?) => {
+        $crate::__usdt_row!(formatting $probe $done $supply $name
+            [@as_is $crate::__private::Debugged($crate::__private::Hold::new(&$value).held())] $($($rest)*)?)
     };
     ($mode:ident $probe:tt $done:tt $supply:tt $name:tt const { $($body:tt)* } $(, $($rest:tt)*)?) => {
         $crate::__usdt_row!($mode $probe $done $supply $name [@const const { $($body)* }] $($($rest)*)?)
@@ -90,7 +90,9 @@ macro_rules! __usdt_value {
 #[macro_export]
 macro_rules! __usdt_row {
     ($mode:ident $probe:tt $done:tt $supply:tt $name:tt [$value:literal] $($rest:tt)*) => {
-        $crate::__usdt_row!($mode $probe $done $supply $name [@const $value] $($rest)*)
+        $crate::__usdt_row!($mode $probe $done $supply $name [@const
+            $crate::__private::Literal::<{ $crate::__private::literal_type(::core::stringify!($value)) }>::typed($value)
+        ] $($rest)*)
     };
     (
         $mode:ident $probe:tt [$($done:tt)*]
@@ -105,12 +107,32 @@ macro_rules! __usdt_row {
     (
         $mode:ident $probe:tt [$($done:tt)*]
         [[$_r:tt $type:ident $wide:ident $narrow:ident $constant:ident $($shape:ident)*] $($supply:tt)*]
-        $name:tt [$value:expr] $($rest:tt)*
+        $name:tt [@as_is $value:expr] $($rest:tt)*
     ) => {
         $crate::__usdt_next!($mode $probe [$($done)* [
-            $narrow $type $wide $($shape)* $name []
-            $crate::__private::Capture::new(&$value).primitive()
+            $narrow $type $wide $($shape)* $name [] $value
         ]] [$($supply)*] $($rest)*)
+    };
+    ($mode:ident $probe:tt $done:tt $supply:tt $name:tt [$value:expr] $($rest:tt)*) => {
+        $crate::__usdt_row!($mode $probe $done $supply $name
+            [@as_is $crate::__private::Capture::new(&$value).primitive()] $($rest)*)
+    };
+}
+
+/// Evaluates the arguments and calls the site's `__usdt_fire`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __usdt_call {
+    (formatting $([$type:ident $wide:ident $value:expr])*) => {
+        #[cold]
+        #[inline(never)]
+        fn __usdt_format<$($type: $crate::__private::Deferred),*>($($wide: $type),*) {
+            __usdt_fire($($crate::Arg::as_arg(&$type::finish($wide))),*);
+        }
+        __usdt_format($($value),*);
+    };
+    ($mode:ident $([$type:ident $wide:ident $value:expr])*) => {
+        __usdt_fire($($value),*);
     };
 }
 

@@ -86,12 +86,12 @@
 
 /* The test defines the semaphore too, since every site of its probe may be optimised away. */
 #define USDT_TEST_(symbol) \
-	(__extension__({ \
+	(__builtin_expect(__extension__({ \
 		unsigned usdt_count_; \
 		__asm__ __volatile__ __inline__(USDT_PROVIDE_(symbol) USDT_ARCH_READ_(symbol) \
 						: USDT_ARCH_READ_INTO_(usdt_count_)); \
-		__builtin_expect(usdt_count_ != 0, 0); \
-	}) != 0)
+		usdt_count_ != 0; \
+	}), 0) != 0)
 
 /* Hidden, because a note can only name a semaphore in its own file. */
 #define USDT_SYMBOL_(symbol) __asm__(symbol) __attribute__((__visibility__("hidden")))

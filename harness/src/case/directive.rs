@@ -12,7 +12,7 @@ use crate::text::unknown;
 use crate::{Origin, Stage};
 
 const MARK: &str = "//@";
-const NAMES: [&str; 13] = [
+const NAMES: [&str; 16] = [
     "expect",
     "note",
     "bpftrace",
@@ -21,12 +21,18 @@ const NAMES: [&str; 13] = [
     "untraced",
     "traced",
     "unattached",
+    "code",
     "flags",
+    "features",
+    "linker",
     "library",
     "timeout",
     "variants",
     "only",
 ];
+
+const FEATURES: [&str; 2] = ["nop10", "disable"];
+const LINKERS: [&str; 4] = ["bfd", "gold", "lld", "mold"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Directive {
@@ -47,7 +53,12 @@ pub(crate) enum Kind {
     Untraced(Pattern),
     Traced(Pattern),
     Unattached(ProbeName),
+    /// A function, and its instructions up to the first return.
+    Code(String, Vec<Pattern>),
     Flags(Vec<String>),
+    /// Of usdt-sys.
+    Features(Vec<&'static str>),
+    Linker(&'static str),
     Library(Library),
     Timeout(Duration),
     Only(Condition),
@@ -160,6 +171,21 @@ impl Line {
             "traced" => Kind::Traced(Pattern::parse(body)?),
             "unattached" => Kind::Unattached(body.parse()?),
             "flags" => Kind::Flags(shlex::split(body).ok_or("a quote is left open")?),
+            "code" if rest.is_empty() => {
+                return Err("write `code: FUNCTION instruction; instruction; ...`".to_owned());
+            }
+            "code" => Kind::Code(
+                first_word.to_owned(),
+                rest.split(';')
+                    .map(|text| Pattern::parse(text.trim()))
+                    .collect::<Result<_, _>>()?,
+            ),
+            "features" => Kind::Features(
+                body.split_whitespace()
+                    .map(|name| one_of("feature", name, &FEATURES))
+                    .collect::<Result<_, _>>()?,
+            ),
+            "linker" => Kind::Linker(one_of("linker", body, &LINKERS)?),
             "library" => Kind::Library(match body {
                 "static" => Library::Static,
                 "shared" => Library::Shared,
@@ -184,7 +210,12 @@ fn check_known_in_time(kind: &Kind, condition: &Condition) -> Result<(), &'stati
         Kind::Only(only) if needs_tools(only) || needs_tools(condition) => Err(
             "`only` cannot depend on a tracer or a version; use `xfail` for what a tool gets wrong",
         ),
+        Kind::Linker(_) if needs_tools(condition) => {
+            Err("`linker` cannot depend on a tracer or a version")
+        }
         Kind::Note(..)
+        | Kind::Code(..)
+        | Kind::Features(_)
         | Kind::Untraced(_)
         | Kind::Flags(_)
         | Kind::Library(_)
@@ -195,6 +226,14 @@ fn check_known_in_time(kind: &Kind, condition: &Condition) -> Result<(), &'stati
         }
         _ => Ok(()),
     }
+}
+
+fn one_of(what: &str, name: &str, known: &[&'static str]) -> Result<&'static str, String> {
+    known
+        .iter()
+        .copied()
+        .find(|known| *known == name)
+        .ok_or_else(|| unknown(what, name, known.iter().copied()))
 }
 
 fn first_word(text: &str) -> (&str, &str) {

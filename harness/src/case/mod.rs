@@ -40,6 +40,8 @@ pub(crate) struct Source {
     /// Absolute, as compilers run in the build folder.
     pub path: PathBuf,
     pub language: Language,
+    /// Whether it includes SystemTap's header, which is a package of its own.
+    pub uses_sdt: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,8 +104,16 @@ impl Case {
                     file.display()
                 )));
             }
-            lines.extend(directive::scan(file, index, &String::from_utf8_lossy(&text))?);
-            sources.push(Source { path: std::path::absolute(file).at(file)?, language: *language });
+            let text = String::from_utf8_lossy(&text);
+            lines.extend(directive::scan(file, index, &text)?);
+            let uses_sdt = text
+                .lines()
+                .any(|line| line.trim_start().starts_with('#') && line.contains("<sys/sdt.h>"));
+            sources.push(Source {
+                path: std::path::absolute(file).at(file)?,
+                language: *language,
+                uses_sdt,
+            });
         }
         let (declarations, lines): (Vec<_>, Vec<_>) =
             lines.into_iter().partition(|line| line.name == "variants");

@@ -14,7 +14,7 @@ pub(crate) use notes::Notes;
 /// A cell that checks nothing must not pass.
 pub(crate) fn check_expects_something(directives: &[&Directive]) -> Result<(), Failure> {
     let is_expectation = |directive: &&Directive| match &directive.kind {
-        Kind::Expect(..) | Kind::Note(..) => true,
+        Kind::Expect(..) | Kind::Note(..) | Kind::Code(..) => true,
         Kind::Output(pattern) | Kind::Traced(pattern) | Kind::Untraced(pattern) => {
             matches!(pattern, Pattern::One(_))
         }
@@ -28,6 +28,28 @@ pub(crate) fn check_expects_something(directives: &[&Directive]) -> Result<(), F
         Stage::Setup,
         "no expectation applies to this cell; add `//@ expect:`, `//@ note:` or `//@ output:`",
     ))
+}
+
+/// Checks each `code:` against what `disassemble` gives for its function.
+pub(crate) fn check_code(
+    directives: &[&Directive],
+    disassemble: impl Fn(&str) -> Result<Vec<String>, Failure>,
+) -> Result<(), Failure> {
+    for directive in directives {
+        let Kind::Code(function, patterns) = &directive.kind else { continue };
+        let instructions = disassemble(function)?;
+        let problem = match instructions[..] {
+            [] => format!("the program has no function `{function}`"),
+            _ if match_all(patterns, &instructions).is_err() => {
+                format!("wrong code in `{function}`")
+            }
+            _ => continue,
+        };
+        return Err(Failure::new(Stage::Note, problem)
+            .at(&directive.origin)
+            .found(abridged(&instructions.join("\n"))));
+    }
+    Ok(())
 }
 
 pub(crate) fn check_untraced(directives: &[&Directive], ran: &Ran) -> Result<(), Failure> {

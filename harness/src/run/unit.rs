@@ -7,7 +7,7 @@ use crate::case::{Directive, Facts, Kind};
 use crate::error::write_file;
 use crate::judge::{self, Notes};
 use crate::machine::Program;
-use crate::toolchain::Build;
+use crate::toolchain::{Build, PROGRAM};
 use crate::tools::Kit;
 use crate::tracer::{Bpftrace, Request};
 use crate::{Cell, Failure, Missing, Outcome, Stage, Verdict};
@@ -115,6 +115,7 @@ fn build<'a>(session: &Session<'_>, cells: &'a [Live<'a>]) -> Built<'a> {
         case: &cell.case,
         directives,
         toolchain: &kit.toolchain,
+        extras: &kit.extras,
         opt: cell.opt,
         support: &session.support,
         folder: &program.folder,
@@ -123,7 +124,11 @@ fn build<'a>(session: &Session<'_>, cells: &'a [Live<'a>]) -> Built<'a> {
     let state = build.run().and_then(|files| {
         program.files = files;
         notes = Notes::read(&program)?;
-        notes.check(directives)
+        notes.check(directives)?;
+        let executable = program.folder.join(PROGRAM);
+        judge::check_code(directives, |function| {
+            Ok(kit.extras.disassemble(&executable, function)?)
+        })
     });
     Built { cells, program, notes, state }
 }

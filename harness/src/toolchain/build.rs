@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use super::{Support, Toolchain};
+use super::{Extras, Support, Toolchain};
 use crate::case::{Case, Directive, Kind, Language, Library};
 use crate::error::At;
 use crate::matrix::Opt;
@@ -13,13 +13,14 @@ use crate::process::Command;
 use crate::{Failure, Stage};
 
 /// The name of every case's executable.
-const PROGRAM: &str = "main";
+pub(crate) const PROGRAM: &str = "main";
 const LOG: &str = "build.log";
 
 pub(crate) struct Build<'a> {
     pub case: &'a Case,
     pub directives: &'a [&'a Directive],
     pub toolchain: &'a Toolchain,
+    pub extras: &'a Extras,
     pub opt: Opt,
     pub support: &'a Support,
     pub folder: &'a Path,
@@ -39,6 +40,7 @@ impl Build<'_> {
     /// Returns the files that are loaded at run time, with the executable first.
     pub fn run(&self) -> Result<Vec<String>, Failure> {
         std::fs::create_dir_all(self.folder).at(self.folder)?;
+        self.extras.place_in(self.folder)?;
         let mut parts = Parts::default();
         for (index, source) in self.case.sources.iter().enumerate().skip(1) {
             let name = library_name(&source.path);
@@ -100,7 +102,7 @@ impl Build<'_> {
                 .map_err(|missing| Failure::new(Stage::Setup, missing.problem))?,
             _ => self.toolchain.drivers.c.clone(),
         };
-        Ok(driver.arg(format!("-{}", self.opt)))
+        Ok(driver.arg(format!("-{}", self.opt)).args(self.extras.link_flags()))
     }
 
     fn object(&self, index: usize) -> Result<String, Failure> {
@@ -113,6 +115,7 @@ impl Build<'_> {
             .driver(source.language)?
             .arg("-I")
             .arg(self.support.include_folder())
+            .args(self.extras.compile_flags())
             .args(is_movable.then_some("-fPIC"))
             .args(self.flags(index))
             .args(["-x", if source.language == Language::Cxx { "c++" } else { "c" }, "-c"])
@@ -158,7 +161,14 @@ impl Build<'_> {
     fn rustc(&self, index: usize, parts: &Parts) -> Result<Command, Failure> {
         let rustc = self.toolchain.rustc.clone().expect("only rustc's cells have Rust in them");
         let rustc = rustc.arg(format!("-Copt-level={}", self.opt.level()));
-        let features = ["std", "alloc"].map(|feature| format!("--cfg=feature=\"{feature}\""));
+        let chosen = self
+            .directives
+            .iter()
+            .filter_map(|d| if let Kind::Features(names) = &d.kind { Some(names) } else { None });
+        let features = ["std", "alloc"]
+            .iter()
+            .chain(chosen.flatten())
+            .map(|feature| format!("--cfg=feature=\"{feature}\""));
         let for_usdt_sys = rustc
             .clone()
             .args(["--edition=2024", "--crate-type=rlib", "--crate-name=usdt_sys"])
@@ -173,6 +183,7 @@ impl Build<'_> {
             .arg(joined("-Clinker=", self.toolchain.drivers.c.program()))
             .args((!has_edition).then_some("--edition=2021"))
             .args(["-Cstrip=debuginfo", "-L."])
+            .args(self.extras.link_flags().iter().map(|flag| format!("-Clink-arg={flag}")))
             .arg(joined("-L", usdt_sys.parent().unwrap_or(self.folder)))
             .arg(joined("--extern=usdt_sys=", &usdt_sys))
             .args(parts.crates.iter().map(|name_and_file| format!("--extern={name_and_file}")))

@@ -17,7 +17,7 @@ pub(super) struct Drivers {
 }
 
 /// Debian's package for `tool`, such as `gcc-12`, when it targets `arch`.
-fn package_for(tool: &str, arch: Arch) -> String {
+pub(super) fn package_for(tool: &str, arch: Arch) -> String {
     if is_native(arch) {
         tool.to_owned()
     } else {
@@ -25,7 +25,7 @@ fn package_for(tool: &str, arch: Arch) -> String {
     }
 }
 
-fn program_for(tool: &str, arch: Arch) -> String {
+pub(super) fn program_for(tool: &str, arch: Arch) -> String {
     if is_native(arch) { tool.to_owned() } else { format!("{}-{tool}", platform(arch).triple) }
 }
 

@@ -2,6 +2,7 @@
 
 mod build;
 mod c;
+mod extras;
 mod rust;
 mod support;
 
@@ -14,8 +15,9 @@ use crate::fetch::Cache;
 use crate::matrix::{Compiler, Family};
 use crate::process::{Command, find_program};
 use crate::version::Identity;
-pub(crate) use build::Build;
+pub(crate) use build::{Build, PROGRAM};
 use c::Drivers;
+pub(crate) use extras::Extras;
 pub(crate) use support::Support;
 
 /// A compiler of the matrix, found on this machine, for one target.

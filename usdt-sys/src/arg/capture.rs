@@ -118,7 +118,7 @@ impl<R: Reference + Deref> Reference for Option<R> {
 }
 
 /// A scalar that is written into the note.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Immediate<T>(T);
 
 impl<T> Sealed for Immediate<T> {}

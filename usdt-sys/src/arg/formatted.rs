@@ -16,17 +16,7 @@ pub struct Formatted {
 }
 
 impl Formatted {
-    #[inline]
-    pub fn display<T: fmt::Display + ?Sized>(value: &T) -> Self {
-        Self::new(format_args!("{value}"))
-    }
-
-    #[inline]
-    pub fn debug<T: fmt::Debug + ?Sized>(value: &T) -> Self {
-        Self::new(format_args!("{value:?}"))
-    }
-
-    fn new(arguments: fmt::Arguments<'_>) -> Self {
+    pub(super) fn new(arguments: fmt::Arguments<'_>) -> Self {
         let mut text = Self { bytes: [0; MAX_LENGTH + 1], length: 0, is_cut: false };
         // An error from the value's own `fmt` leaves the text incomplete too.
         if text.write_fmt(arguments).is_err() || text.is_cut {

@@ -4,7 +4,10 @@ mod by_value;
 #[doc(hidden)]
 pub mod capture;
 #[doc(hidden)]
-pub mod formatted;
+pub mod deferred;
+mod formatted;
+#[doc(hidden)]
+pub mod literal;
 mod primitive;
 #[doc(hidden)]
 pub mod registers;

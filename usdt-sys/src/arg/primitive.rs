@@ -3,7 +3,7 @@
 /// A type that tracers read directly, to which every [`Arg`](crate::Arg) converts: an integer,
 /// `bool`, `char`, a float, `Duration`, `*const T`, `&ByValue<T>`, or one of `&str`, `&[u8]`,
 /// `&CStr` and `&OsStr`, alone or in an `Option`. It cannot be implemented outside this crate.
-pub trait Primitive: Sealed {
+pub trait Primitive: Sealed + Copy {
     #[doc(hidden)]
     const SHAPE: Shape;
 

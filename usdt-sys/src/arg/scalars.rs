@@ -8,7 +8,7 @@ use super::primitive::{Kind, Sealed, address_of};
 use super::{Arg, Primitive, Shape};
 
 /// A one-slot primitive whose bytes are the value that the tracer gets, with no padding.
-pub trait Scalar: Primitive + Copy {}
+pub trait Scalar: Primitive {}
 
 macro_rules! primitive {
     ($type:ty, $shape:expr, |$value:ident| $words:expr) => {

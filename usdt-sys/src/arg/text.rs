@@ -57,7 +57,8 @@ impl<S: Slice + ?Sized> Primitive for &S {
     }
 }
 
-#[inline]
+/// Out of line, to keep each site small.
+#[inline(never)]
 fn touch_pages(bytes: &[u8]) {
     for byte in bytes.iter().step_by(SMALLEST_PAGE).chain(bytes.last()) {
         // SAFETY: a reference is valid for reads.

@@ -3,7 +3,7 @@
 
 #[cfg_attr(
     not(all(
-        any(target_os = "linux", target_os = "android"),
+        target_os = "linux",
         any(target_arch = "x86_64", target_arch = "aarch64"),
         target_pointer_width = "64",
         not(any(miri, feature = "disable")),

@@ -18,7 +18,7 @@ macro_rules! __usdt_emit {
             $(let _: *const $crate::Semaphore = &raw const $semaphore;)?
             $($(let _ = const { $crate::__private::immediate::<$type, _>(&$constant_value) };)?)*
         }
-        __usdt_fire($($value),*);
+        $crate::__usdt_call!($mode $([$type $wide $value])*);
     }};
 }
 
@@ -34,7 +34,7 @@ macro_rules! __usdt_test {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __usdt_site {
-    ($probe:tt $spec:expr) => {
-        ::core::concat!(".if 0\n", $spec, ".endif\n")
+    ($probe:tt own $spec:expr) => {
+        ::core::concat!(".if 0\n.ascii ", $spec, "\n.endif\n")
     };
 }

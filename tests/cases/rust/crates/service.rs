@@ -24,3 +24,9 @@ pub fn fire_only_there() {
 pub fn is_only_here_traced() -> bool {
     enabled!(crates, only_here)
 }
+
+pub fn never_fires() {
+    if false {
+        probe_lazy!(crates, removed);
+    }
+}

@@ -10,6 +10,7 @@ macro_rules! __usdt_arch {
     (immediate $operand:ident) => { ::core::concat!("{", ::core::stringify!($operand), "}") };
     // bpftrace 0.17 misreads `[x0]` without an offset.
     (pointee $operand:ident) => { ::core::concat!("[{", ::core::stringify!($operand), ":x}, 0]") };
+    (check_own $spec:expr) => { "" };
     (nop) => { "nop" };
     (asm $($body:tt)*) => { ::core::arch::asm!($($body)*) };
 }

@@ -6,6 +6,12 @@
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __usdt_site {
+    ($probe:tt own $spec:expr) => {
+        ::core::concat!(
+            $crate::__usdt_arch!(check_own $spec),
+            $crate::__usdt_site!($probe ::core::concat!(".ascii ", $spec, "\n")),
+        )
+    };
     // An undefined weak symbol is 0, so the probe has a semaphore exactly when something tests it.
     ([$provider:ident $name:ident] $spec:expr) => {
         ::core::concat!(

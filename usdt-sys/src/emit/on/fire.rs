@@ -43,7 +43,7 @@ macro_rules! __usdt_emit {
                 $(semaphore = sym $semaphore,)?
             );
         }
-        __usdt_fire($($value),*);
+        $crate::__usdt_call!($mode $([$type $wide $value])*);
     }};
 }
 
@@ -65,7 +65,7 @@ macro_rules! __usdt_asm {
 #[macro_export]
 macro_rules! __usdt_touch {
     (eager $argument:ident) => {};
-    (lazy $argument:ident) => {
+    ($lazy:ident $argument:ident) => {
         $crate::Primitive::touch(&$argument)
     };
 }

@@ -9,6 +9,22 @@ macro_rules! __usdt_arch {
     (register $operand:ident) => { ::core::concat!("{", ::core::stringify!($operand), ":r}") };
     (immediate $operand:ident) => { ::core::concat!("${", ::core::stringify!($operand), "}") };
     (pointee $operand:ident) => { ::core::concat!("0({", ::core::stringify!($operand), ":r})") };
+    // Where the compiler drops `$`, an argument with no `%` must have been a constant. `seen` has
+    // bit 0 for the argument's `@` and bit 1 for a `%`.
+    (check_own $spec:expr) => {
+        ::core::concat!(
+            ".ifc \"$\",\"\"\n.set .Lusdt.seen, 0\n.irpc c,", $spec, "\n",
+            ".ifc \"\\c\\c\",\"@@\"\n.set .Lusdt.seen, .Lusdt.seen | 1\n.endif\n",
+            ".ifc \"\\c\\c\",\"%%\"\n.set .Lusdt.seen, .Lusdt.seen | 2\n.endif\n",
+            ".ifc \"\\c\\c\",\"  \"\n", $crate::__usdt_arch!(end_of_argument), ".endif\n",
+            ".endr\n", $crate::__usdt_arch!(end_of_argument), ".endif\n",
+        )
+    };
+    (end_of_argument) => {
+        ".if .Lusdt.seen == 1\n\
+         .error \"in Intel syntax a constant in a spec loses its dollar sign: add options(att_syntax)\"\n\
+         .endif\n.set .Lusdt.seen, 0\n"
+    };
     (nop) => { $crate::__usdt_nop!() };
     (asm $($body:tt)*) => { ::core::arch::asm!($($body)* options(att_syntax)) };
 }

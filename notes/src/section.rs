@@ -1,0 +1,140 @@
+//! A section of ELF notes whose bodies hold addresses and strings.
+
+use std::collections::HashMap;
+
+use object::elf::FileHeader32;
+use object::read::elf::NoteIterator;
+use object::{
+    Endian, Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol, RelocationMap,
+    RelocationTarget, SectionIndex,
+};
+
+use crate::Error;
+
+const HEADER_SIZE: usize = 12;
+
+#[derive(Debug)]
+pub(crate) struct NoteSection<'a> {
+    data: &'a [u8],
+    file_offset: u64,
+    endian: Endianness,
+    address_size: usize,
+    /// These two are empty except in an object file, whose addresses are still to be filled in.
+    relocations: RelocationMap,
+    targets: HashMap<u64, Option<SectionIndex>>,
+}
+
+/// An address. In an object file each section starts at 0, so the section is part of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Address {
+    pub value: u64,
+    section: Option<SectionIndex>,
+}
+
+/// One note, read from front to back.
+pub(crate) struct Note<'s, 'a> {
+    section: &'s NoteSection<'a>,
+    start: usize,
+    pub owner: &'a [u8],
+    pub kind: u32,
+    /// What has not been taken yet, and where in the section that starts.
+    pub body: &'a [u8],
+    position: usize,
+}
+
+impl<'a> NoteSection<'a> {
+    /// Every section called `name`: an object file has one for each group.
+    pub fn all(file: &object::File<'a>, name: &str) -> object::Result<Vec<Self>> {
+        let mut sections = Vec::new();
+        for section in file.sections() {
+            if section.name_bytes()? == name.as_bytes() {
+                sections.push(Self::new(file, &section)?);
+            }
+        }
+        Ok(sections)
+    }
+
+    fn new(file: &object::File<'a>, section: &object::Section<'a, '_>) -> object::Result<Self> {
+        let (mut relocations, mut targets) = (RelocationMap::default(), HashMap::new());
+        for (offset, relocation) in
+            section.relocations().filter(|_| file.kind() == ObjectKind::Relocatable)
+        {
+            let RelocationTarget::Symbol(index) = relocation.target() else { continue };
+            let symbol = file.symbol_by_index(index)?;
+            // An undefined weak symbol stays 0 unless another file defines it.
+            if !(symbol.is_undefined() && symbol.is_weak()) {
+                relocations.add(file, offset, relocation)?;
+                targets.insert(offset, symbol.section_index());
+            }
+        }
+        Ok(Self {
+            data: section.data()?,
+            file_offset: section.file_range().map_or(0, |(start, _)| start),
+            endian: file.endianness(),
+            address_size: if file.is_64() { 8 } else { 4 },
+            relocations,
+            targets,
+        })
+    }
+
+    /// The notes, without the empty ones that pad. A length that cannot be right ends them.
+    pub fn notes(&self) -> impl Iterator<Item = Result<Note<'_, 'a>, Error>> {
+        // The header is the same in both classes, and these notes are always 4-aligned.
+        let mut notes =
+            NoteIterator::<FileHeader32<Endianness>>::new(self.endian, 4, self.data).ok();
+        let mut next_start = 0;
+        let all = std::iter::from_fn(move || {
+            let start = next_start;
+            let Ok(note) = notes.as_mut()?.next() else {
+                notes = None;
+                return Some(Err(self.error(start, "it runs past the end of its section")));
+            };
+            let note = note?;
+            let position = start + HEADER_SIZE + note.name_bytes().len().next_multiple_of(4);
+            next_start = position + note.desc().len().next_multiple_of(4);
+            let (owner, kind) = (note.name(), note.n_type(self.endian).0);
+            Some(Ok(Note { section: self, start, owner, kind, body: note.desc(), position }))
+        });
+        all.filter(|note| {
+            !note.as_ref().is_ok_and(|note| note.owner.is_empty() && note.body.is_empty())
+        })
+    }
+
+    fn error(&self, start: usize, problem: &'static str) -> Error {
+        Error::BadNote { offset: self.file_offset + start as u64, problem }
+    }
+}
+
+impl Note<'_, '_> {
+    pub fn error(&self, problem: &'static str) -> Error {
+        self.section.error(self.start, problem)
+    }
+
+    /// `None` if the field is empty.
+    pub fn take_address(&mut self) -> Result<Option<Address>, &'static str> {
+        let NoteSection { endian, address_size, relocations, targets, .. } = self.section;
+        let bytes =
+            self.body.split_off(..*address_size).ok_or("it is too short for its addresses")?;
+        let push = |value: u64, byte: &u8| value << 8 | u64::from(*byte);
+        let stored = if endian.is_big_endian() {
+            bytes.iter().fold(0, push)
+        } else {
+            bytes.iter().rev().fold(0, push)
+        };
+        let offset = self.position as u64;
+        self.position += address_size;
+        Ok(match targets.get(&offset) {
+            Some(&section) => {
+                Some(Address { value: relocations.relocate(offset, stored), section })
+            }
+            None => (stored != 0).then_some(Address { value: stored, section: None }),
+        })
+    }
+}
+
+pub(crate) fn take_string<'a>(bytes: &mut &'a [u8]) -> Result<&'a str, &'static str> {
+    let string = std::ffi::CStr::from_bytes_until_nul(bytes)
+        .map_err(|_| "a string in it does not end in NUL")?;
+    *bytes = &bytes[string.count_bytes() + 1..];
+    string.to_str().map_err(|_| "its text is not UTF-8")
+}

@@ -1,0 +1,28 @@
+// What an untraced site executes.
+//@ only: !O0
+//@ code: registers nop; ret
+//@ code(!O1, !Os, x86_64): lazy cmpw $0x0,*; jne *; ret
+//@ code(!O1, !Os, aarch64): lazy adrp *; ldrh *; cbnz *; ret
+//@ expect: cost:registers 1 -2 0 404
+//@ expect: cost:lazy 3
+#include "usdt.h"
+
+__attribute__((noinline)) void registers(long a, int b, const void *c)
+{
+	USDT(cost, registers, a, b, c, 404);
+}
+
+__attribute__((noinline)) void lazy(const volatile int *value)
+{
+	if (USDT_IS_ACTIVE(cost, lazy))
+		USDT_WITH_SEMA(cost, lazy, *value);
+}
+
+int main(int argc, char **argv)
+{
+	int three = argc + 2;
+
+	registers(argc, -2 * argc, argv[argc]);
+	lazy(&three);
+	return 0;
+}

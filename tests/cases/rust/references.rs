@@ -1,0 +1,23 @@
+// A reference to anything but text is its address, and None is null.
+//@ expect: references:plain &{u32 1} &{u32 2} &{u32 1} &{u8 97 98}
+//@ expect: references:optional &{u32 1} &{u32 2} &{u32 1} 0 0 0
+use std::hint::black_box;
+use std::ptr::NonNull;
+
+use usdt_sys::probe;
+
+fn main() {
+    let (one, mut two) = black_box((1_u32, 2_u32));
+    let exclusive = &mut two;
+    probe!(references, plain, &one, exclusive, NonNull::from(&one), &black_box(*b"ab"));
+    probe!(
+        references,
+        optional,
+        Some(&one),
+        Some(exclusive),
+        Some(NonNull::from(&one)),
+        black_box(None::<&u32>),
+        black_box(None::<&mut [u8; 3]>),
+        black_box(None::<NonNull<u32>>),
+    );
+}

@@ -1,0 +1,26 @@
+// lld lays .probes right behind RELRO and .data. Where the three share a file page, the kernel
+// counts in the wrong mapping of it. These sizes move both boundaries around a page.
+//@ variants: bare some much
+//@ only: O2
+//@ linker: lld
+//@ flags(some): --cfg=some
+//@ flags(much): --cfg=much
+//@ expect: layout:tick 1
+use std::hint::black_box;
+use std::sync::atomic::AtomicU8;
+
+const SIZE: usize = if cfg!(some) {
+    1360
+} else if cfg!(much) {
+    2720
+} else {
+    16
+};
+
+static RELRO: [&str; SIZE / 16] = ["relocated"; SIZE / 16];
+static DATA: [AtomicU8; SIZE / 8] = [const { AtomicU8::new(1) }; SIZE / 8];
+
+fn main() {
+    black_box((&RELRO, &DATA));
+    usdt_sys::probe_lazy!(layout, tick, 1);
+}

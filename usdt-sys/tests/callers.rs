@@ -1,0 +1,86 @@
+//! What callers can rely on, traced or not. The lints are part of the test.
+
+#![forbid(unsafe_code)]
+#![deny(warnings, clippy::pedantic)]
+
+use std::cell::RefCell;
+
+use usdt_sys::{ByValue, enabled, probe, probe_lazy, semaphore};
+
+semaphore! {
+    /// Shared by the probes below.
+    static SHARED = shared;
+}
+
+#[test]
+fn arguments_are_evaluated_once_and_in_order() {
+    let order = RefCell::new(Vec::new());
+    let note = |step: u8| {
+        order.borrow_mut().push(step);
+        step
+    };
+    probe!(caller, order, note(1), second = note(2), &note(3), ByValue(note(4)));
+    assert_eq!(*order.borrow(), [1, 2, 3, 4]);
+}
+
+#[test]
+fn untraced_lazy_probes_evaluate_nothing() {
+    let evaluated = RefCell::new(0);
+    let evaluate = || evaluated.replace(1);
+    assert!(!probe_lazy!(caller, lazy, evaluate(), %evaluate(), named = ?evaluate()));
+    assert!(!probe_lazy!(semaphore = SHARED, caller, shared, evaluate()));
+    assert!(!enabled!(caller, lazy) && !enabled!(semaphore = SHARED));
+    assert_eq!(evaluated.into_inner(), 0);
+}
+
+#[test]
+fn arguments_are_only_borrowed_and_numbers_not_even_that() {
+    let (text, mut count) = (String::from("kept"), 1_u32);
+    let exclusive = &mut count;
+    probe!(caller, borrowed, text, exclusive);
+    *exclusive += 1;
+    probe!(caller, copied, count, std::mem::replace(&mut count, 3));
+    assert_eq!((text.as_str(), count), ("kept", 3));
+}
+
+#[test]
+fn calls_written_for_the_probe_crate_build() {
+    let (mut total, byte) = (0, 1_u8);
+    probe!(foo, begin);
+    probe!(foo, begin,);
+    for i in 0..3 {
+        total += i;
+        probe!(
+            foo,
+            loop,
+            i,
+            total,
+            -total,
+            0xdead_beef,
+            i64::MAX,
+            &raw const byte,
+            u64::from(byte),
+        );
+    }
+    probe!(foo, side_effect, {
+        total += 1;
+        total
+    });
+    let fired: bool = probe_lazy!(foo, end, total, (&raw const byte) as usize);
+    assert_eq!((total, fired), (4, false));
+}
+
+#[test]
+fn the_callers_names_do_not_disturb_the_macros() {
+    mod core {}
+    macro_rules! forward {
+        ($name:ident, $value:expr) => {
+            probe!(caller, $name, $value, size0 = $value)
+        };
+    }
+    let (size0, r#type, semaphore) = (1_u8, 2_u8, 3_u8);
+    forward!(forwarded, 5);
+    forward!(forwarded, size0 + 1);
+    probe!(semaphore, semaphore, size0, r#type, semaphore);
+    assert!(!enabled!(semaphore, semaphore));
+}

@@ -1,0 +1,4 @@
+//~ nothing to deliver
+fn main() {
+    usdt_sys::probe!(a, b, usdt_sys::ByValue(()));
+}

@@ -1,0 +1,4 @@
+//~ write a keyword without `r#`
+fn main() {
+    usdt_sys::probe!(a, r#type);
+}
