@@ -29,6 +29,11 @@ enum Command {
     List(commands::list::Options),
     /// Write usdt.h, the probe macros for C and C++
     Header(commands::header::Options),
+    /// Write typed probes for C or Rust from a provider file
+    Gen(commands::generate::Options),
+    /// Stand in for SystemTap's dtrace; also when called through a link of that name
+    #[command(override_help = usdt_gen::dtrace::USAGE)]
+    Dtrace,
     /// Build cases across compilers and architectures, and judge what bpftrace reads from them
     Test(commands::test::Options),
     /// Fetch the guests, tracers and compilers that a profile needs, without root
@@ -49,7 +54,11 @@ enum Status {
 const INTERRUPTED: u8 = 130;
 
 fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    let dtrace_arguments = commands::dtrace::arguments();
+    let command = if dtrace_arguments.is_some() { Command::Dtrace } else { Cli::parse().command };
+    let result = match command {
+        Command::Dtrace => commands::dtrace::run(dtrace_arguments.unwrap_or_default()),
+        Command::Gen(options) => commands::generate::run(&options),
         Command::List(options) => commands::list::run(&options),
         Command::Header(options) => commands::header::run(&options),
         Command::Test(options) => commands::test::run(&options),

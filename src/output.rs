@@ -1,7 +1,6 @@
 //! Where results go: standard output, or a file.
 
 use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -34,29 +33,12 @@ fn unless_closed(result: io::Result<()>) -> Result<()> {
     }
 }
 
-/// Replaces a file whole or not at all. One that would not change keeps its time stamp.
-pub fn write_file(path: &Path, contents: &str) -> Result<()> {
-    replace(path, contents.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let existing = path.metadata().ok();
-    if existing.as_ref().is_some_and(|file| !file.is_file()) {
-        // A device or a pipe, which a rename would destroy.
-        return std::fs::write(path, contents);
+/// Writes generated text to a file, or to standard output if there is none.
+pub fn emit(path: Option<&Path>, text: &str) -> Result<()> {
+    if let Some(path) = path {
+        return Ok(usdt_gen::write_if_changed(path, text)?);
     }
-    if std::fs::read(path).is_ok_and(|old| old == contents) {
-        return Ok(());
-    }
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let mut file = tempfile::Builder::new()
-        .permissions(std::fs::Permissions::from_mode(0o666))
-        .tempfile_in(path.parent().unwrap_or(&path))
-        // The name of the temporary file would only confuse.
-        .map_err(|error| io::Error::from(error.kind()))?;
-    file.write_all(contents)?;
-    if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions())?;
-    }
-    file.persist(path).map(drop).map_err(io::Error::from)
+    let mut stdout = Stdout::new();
+    stdout.line(text.trim_end())?;
+    stdout.flush()
 }

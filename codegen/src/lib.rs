@@ -1,5 +1,17 @@
-//! Generates C and C++ headers for USDT probes.
+//! Generates USDT probes: the self-contained [`header`] for C and C++, typed probes for C and Rust
+//! from a [`ProviderFile`], and what SystemTap's [`dtrace`] would. [`Builder`] is for `build.rs`.
 
+mod builder;
+mod comment;
+pub mod dtrace;
+mod error;
+mod file;
 mod header;
+mod provider;
+mod typed;
 
+pub use builder::Builder;
+pub use error::{Error, Location};
+pub use file::write_if_changed;
 pub use header::header;
+pub use typed::ProviderFile;

@@ -6,11 +6,11 @@ use crate::section::take_string;
 
 /// Kinds from here on take two slots.
 const FIRST_PAIR: u8 = 128;
-const SINGLES: [&str; 17] = [
-    "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "bool", "char", "f32",
-    "f64", "ptr", "cstr", "struct",
+const SINGLES: [&str; 19] = [
+    "?", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "bool", "char",
+    "f32", "f64", "ptr", "cstr", "struct", "ptr",
 ];
-const PAIRS: [&str; 6] = ["u128", "i128", "str", "bytes", "os_str", "duration"];
+const PAIRS: [&str; 7] = ["u128", "i128", "str", "bytes", "os_str", "duration", "struct"];
 
 /// A site's arguments as its author wrote them. It prints as `(id: u64, path: str)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +46,7 @@ fn take_parameter<'a>(entries: &mut &'a [u8]) -> Result<Option<Parameter<'a>>, &
     let (name, declared_type) = (take_string(entries)?, take_string(entries)?);
     let kind_name = match kind.checked_sub(FIRST_PAIR) {
         Some(index) => PAIRS.get(usize::from(index)),
-        None => SINGLES.get(usize::from(kind).wrapping_sub(1)),
+        None => SINGLES.get(usize::from(kind)),
     };
     Ok(Some(Parameter {
         name: (!name.is_empty()).then(|| name.trim_start_matches("r#")),

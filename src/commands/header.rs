@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::Status;
-use crate::output::{Stdout, write_file};
+use crate::output::emit;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -15,13 +15,5 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<Status> {
-    let header = usdt_gen::header();
-    if let Some(path) = &options.output {
-        write_file(path, &header)?;
-    } else {
-        let mut stdout = Stdout::new();
-        stdout.line(header.trim_end())?;
-        stdout.flush()?;
-    }
-    Ok(Status::Well)
+    emit(options.output.as_deref(), &usdt_gen::header()).map(|()| Status::Well)
 }

@@ -8,7 +8,7 @@ use usdt_harness::report::{Meter, Summary, details, junit};
 use usdt_harness::text::printable_line;
 use usdt_harness::{Outcome, Plan, Progress, Runner, Verdict};
 
-use crate::output::{Stdout, write_file};
+use crate::output::{Stdout, emit};
 use crate::{Status, planning};
 
 #[derive(clap::Args)]
@@ -58,7 +58,7 @@ pub fn run(options: &Options) -> Result<Status> {
     printed?;
     options.say(&summary.to_string(), &mut stdout)?;
     if let Some(path) = &options.junit {
-        write_file(path, &junit(&outcomes)?)?;
+        emit(Some(path), &junit(&outcomes)?)?;
     }
     if summary.ran_nothing() {
         bail!("nothing ran: every cell was skipped");

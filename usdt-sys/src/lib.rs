@@ -57,6 +57,7 @@ pub use semaphore::Semaphore;
 /// What the macros expand to. Not part of the interface.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::arg::by_size::Declared;
     pub use crate::arg::capture::{Capture, immediate};
     pub use crate::arg::deferred::{Debugged, Deferred, Displayed, Hold};
     pub use crate::arg::literal::{Literal, literal_type};

@@ -41,20 +41,28 @@ macro_rules! __usdt_next {
             "a probe takes at most 12 arguments: pass a reference to a `#[repr(C)]` struct, or split the probe"
         )
     };
+    // What `usdt gen` writes. Users keep its output, so these two forms must stay.
+    ($mode:ident $probe:tt $done:tt $supply:tt @declared($name:literal, $type:literal) @by_size $value:ident $(, $($rest:tt)*)?) => {
+        $crate::__usdt_row!($mode $probe $done $supply [$name, $type]
+            [@as_is $crate::__private::Declared::new(&$value).by_size()] $($($rest)*)?)
+    };
+    ($mode:ident $probe:tt $done:tt $supply:tt @declared($name:literal, $type:literal) $($rest:tt)+) => {
+        $crate::__usdt_value!($mode $probe $done $supply [$name, $type] $($rest)+)
+    };
     ($mode:ident $probe:tt $done:tt $supply:tt $name:ident = $($rest:tt)+) => {
-        $crate::__usdt_value!($mode $probe $done $supply [$name] $($rest)+)
+        $crate::__usdt_value!($mode $probe $done $supply [::core::stringify!($name), ""] $($rest)+)
     };
     ($mode:ident $probe:tt $done:tt $supply:tt $name:ident $(, $($rest:tt)*)?) => {
-        $crate::__usdt_value!($mode $probe $done $supply [$name] $name $(, $($rest)*)?)
+        $crate::__usdt_value!($mode $probe $done $supply [::core::stringify!($name), ""] $name $(, $($rest)*)?)
     };
     ($mode:ident $probe:tt $done:tt $supply:tt % $name:ident $(, $($rest:tt)*)?) => {
-        $crate::__usdt_value!($mode $probe $done $supply [$name] % $name $(, $($rest)*)?)
+        $crate::__usdt_value!($mode $probe $done $supply [::core::stringify!($name), ""] % $name $(, $($rest)*)?)
     };
     ($mode:ident $probe:tt $done:tt $supply:tt ? $name:ident $(, $($rest:tt)*)?) => {
-        $crate::__usdt_value!($mode $probe $done $supply [$name] ? $name $(, $($rest)*)?)
+        $crate::__usdt_value!($mode $probe $done $supply [::core::stringify!($name), ""] ? $name $(, $($rest)*)?)
     };
     ($mode:ident $probe:tt $done:tt $supply:tt $($rest:tt)+) => {
-        $crate::__usdt_value!($mode $probe $done $supply [] $($rest)+)
+        $crate::__usdt_value!($mode $probe $done $supply ["", ""] $($rest)+)
     };
 }
 

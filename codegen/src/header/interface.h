@@ -4,11 +4,11 @@
 
 /* The name travels with the arguments, because C99 allows no empty `...`. */
 #define USDT(group, ...) \
-	USDT_SITE_(USDT_IF_TESTED_, USDT_IMPLICIT_(group, USDT_FIRST_(__VA_ARGS__, ~)), group, __VA_ARGS__)
+	USDT_NAMED_SITE_(USDT_IF_TESTED_, USDT_IMPLICIT_(group, USDT_FIRST_(__VA_ARGS__, ~)), group, __VA_ARGS__)
 #define USDT_WITH_SEMA(group, ...) \
-	USDT_SITE_(USDT_PROVIDE_, USDT_IMPLICIT_(group, USDT_FIRST_(__VA_ARGS__, ~)), group, __VA_ARGS__)
+	USDT_NAMED_SITE_(USDT_PROVIDE_, USDT_IMPLICIT_(group, USDT_FIRST_(__VA_ARGS__, ~)), group, __VA_ARGS__)
 #define USDT_WITH_EXPLICIT_SEMA(sema, group, ...) \
-	USDT_SITE_(USDT_REQUIRE_, USDT_EXPLICIT_(sema), group, __VA_ARGS__)
+	USDT_NAMED_SITE_(USDT_REQUIRE_, USDT_EXPLICIT_(sema), group, __VA_ARGS__)
 #define USDT_IS_ACTIVE(group, name) USDT_TEST_(USDT_IMPLICIT_(group, name))
 
 struct usdt_sema {
@@ -27,12 +27,14 @@ struct usdt_sema {
 #define USDT_IMPLICIT_(group, name) "usdt.sema." USDT_TEXT_(group) "." USDT_TEXT_(name)
 #define USDT_EXPLICIT_(sema) "usdt.sema." USDT_TEXT_(sema)
 
-#define USDT_TEXT_(...) USDT_QUOTE_(__VA_ARGS__)
-#define USDT_QUOTE_(...) #__VA_ARGS__
-#define USDT_JOIN_(a, b) USDT_PASTE_(a, b)
-#define USDT_PASTE_(a, b) a##b
 #define USDT_FIRST_(first, ...) first
 
 /* Names go into assembly, so anything but an identifier must fail to compile. */
-#define USDT_CHECK_NAMES_(group, name) \
-	enum { USDT_JOIN_(USDT_JOIN_(usdt_group_, group), _), USDT_JOIN_(USDT_JOIN_(usdt_name_, name), _) };
+#define USDT_NAMED_SITE_(obtain, semaphore, group, ...) \
+	do { \
+		enum { \
+			USDT_JOIN_(USDT_JOIN_(usdt_group_, group), _), \
+			USDT_JOIN_(USDT_JOIN_(usdt_name_, USDT_FIRST_(__VA_ARGS__, ~)), _) \
+		}; \
+		USDT_SITE_(obtain, semaphore, USDT_TEXT_(group), USDT_TEXT_(USDT_FIRST_(__VA_ARGS__, ~)), "", __VA_ARGS__); \
+	} while (0)

@@ -1,17 +1,28 @@
 //! Assembles `usdt.h` from its parts.
 
+use crate::provider::{Parameter, Probe, Provider};
+
 /// The most arguments that tracers read.
-const MAX_ARGUMENTS: usize = 12;
+pub(crate) const MAX_ARGUMENTS: usize = 12;
 
 /// Each defines the `USDT_ARCH_*_` macros, on its own architecture only.
 const ARCHITECTURES: [&str; 2] = [include_str!("arch/x86_64.h"), include_str!("arch/aarch64.h")];
 
 /// The text of `usdt.h`: self-contained probe macros for C and C++.
 pub fn header() -> String {
+    let (manual, interface) = (include_str!("manual.h"), include_str!("interface.h"));
+    format!(
+        "{manual}\n#ifndef USDT_KIT_H_\n#define USDT_KIT_H_\n\n{interface}\n{}#endif\n",
+        engine()
+    )
+}
+
+/// The private macros that every header of ours carries. Headers from different releases meet in
+/// one file, and the first wins: change what a macro takes only under a new name and guard.
+pub(crate) fn engine() -> String {
     [
-        include_str!("manual.h"),
-        "#ifndef USDT_KIT_H_\n#define USDT_KIT_H_\n",
-        include_str!("interface.h"),
+        "#ifndef USDT_KIT_ENGINE_\n#define USDT_KIT_ENGINE_\n",
+        include_str!("basics.h"),
         &argument_loops(),
         "#if defined(__linux__) && defined(__GNUC__) && defined(__LP64__) && !defined(USDT_DISABLE)\n",
         &ARCHITECTURES.join("\n"),
@@ -22,9 +33,21 @@ pub fn header() -> String {
         include_str!("site.h"),
         "#else\n",
         include_str!("disabled.h"),
-        "#endif\n#endif /* USDT_KIT_H_ */\n",
+        "#endif\n#endif /* USDT_KIT_ENGINE_ */\n",
     ]
     .join("\n")
+}
+
+/// The C string that names a probe's own semaphore, as `USDT_IMPLICIT_` would give it.
+pub(crate) fn semaphore_symbol(provider: &Provider, probe: &Probe) -> String {
+    format!("\"usdt.sema.{}.{}\"", provider.name, probe.name)
+}
+
+/// The C string of assembly for an argument's name and type. Neither can hold a quote, a backslash
+/// or a `%`: the parser allows none.
+pub(crate) fn signature_entry(parameter: &Parameter) -> String {
+    let name = parameter.name.as_deref().unwrap_or_default();
+    format!(r#"".asciz \"{name}\", \"{}\"\n""#, parameter.type_text())
 }
 
 /// The preprocessor has no loops, so each count of arguments gets a macro of its own.

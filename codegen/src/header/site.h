@@ -14,7 +14,8 @@
 #endif
 
 #define USDT_SPEC_(n, x) ".ascii \"%c[size" #n "]@\"\n" USDT_PLACE_(n)
-#define USDT_NEXT_SPEC_(n, x) ".ascii \" \"\n" USDT_SPEC_(n, x)
+#define USDT_SPACE_ ".ascii \" \"\n"
+#define USDT_NEXT_SPEC_(n, x) USDT_SPACE_ USDT_SPEC_(n, x)
 #define USDT_OPERAND_(n, x) [size##n] "n"(USDT_SIZE_(n)), [value##n] USDT_VALUE_(n, x)
 #define USDT_NEXT_OPERAND_(n, x) , USDT_OPERAND_(n, x)
 /* A tracer may follow any argument as a pointer, so pending stores must happen first. */
@@ -39,9 +40,10 @@
  * a page with the end of RELRO, as it can under lld, that would be the wrong one. */
 #define USDT_OWN_PAGE_ USDT_ONCE_("usdt.page", ".probes", "awR", "usdt.page", USDT_ARCH_PAGE_, "2")
 
-/* The three ways in which a site comes by its semaphore. An undefined weak symbol is 0: none. */
+/* The ways in which a site comes by its semaphore. An undefined weak symbol is 0: none. */
 #define USDT_IF_TESTED_(symbol) ".weak " symbol "\n.hidden " symbol "\n"
 #define USDT_PROVIDE_(symbol) USDT_OWN_PAGE_ USDT_ONCE_(symbol, ".probes", "awR", symbol, "2", "2")
+#define USDT_PROVIDE_AND_KEEP_(symbol) USDT_PROVIDE_(symbol) USDT_KEEP_(symbol)
 #define USDT_REQUIRE_(symbol) USDT_OWN_PAGE_ ".hidden " symbol "\n" USDT_KEEP_(symbol)
 
 /* "?" puts the note in the group of an inline function, so that the two are discarded together.
@@ -51,11 +53,11 @@
 	".pushsection .note.stapsdt,\"?\",%%note\n" \
 	".balign 4\n.4byte 8, 7874f - 7873f, 3\n.asciz \"stapsdt\"\n" \
 	"7873: .8byte 7872b, _.stapsdt.base, " semaphore "\n" \
-	".asciz \"" USDT_TEXT_(group) "\", \"" USDT_TEXT_(name) "\"\n" specs ".byte 0\n" \
+	".asciz \"" group "\", \"" name "\"\n" specs ".byte 0\n" \
 	"7874: .balign 4\n.popsection\n" \
 	USDT_ONCE_("_.stapsdt.base", ".stapsdt.base", "a", ".stapsdt.base", "1", "1") \
 	obtain(semaphore) USDT_KEEP_("_.stapsdt.base") USDT_KEEP_("7872b") \
-	".reloc 7872b, " USDT_ARCH_NO_RELOCATION_ ", 7875b"
+	".reloc 7872b, " USDT_ARCH_NO_RELOCATION_ ", 7875b\n"
 
 #ifdef __clang__
 /* The size in the spec governs, so naming a wider register is harmless. */
@@ -69,20 +71,27 @@
 #define USDT_LOUD_
 #endif
 
-/* `inline` tells the inliner that all this text is one instruction. */
-#define USDT_SITE_(obtain, semaphore, group, ...) \
+/* `inline` tells the inliner that all this text is one instruction. The rest is the inputs. */
+#define USDT_ASM_(obtain, semaphore, group, name, specs, signature, ...) \
+	USDT_QUIET_ \
+	__asm__ __volatile__ __inline__(USDT_ASSEMBLY_(obtain, semaphore, group, name, specs) signature \
+					: : __VA_ARGS__); \
+	USDT_LOUD_
+
+/* The first of the rest is not an argument. */
+#define USDT_SITE_(obtain, semaphore, group, name, signature, ...) \
 	do { \
-		USDT_CHECK_NAMES_(group, USDT_FIRST_(__VA_ARGS__, ~)) \
 		USDT_EACH_(USDT_TYPES_, USDT_TYPES_, __VA_ARGS__) \
-		USDT_QUIET_ \
-		__asm__ __volatile__ __inline__( \
-			USDT_ASSEMBLY_(obtain, semaphore, group, USDT_FIRST_(__VA_ARGS__, ~), \
-				       USDT_EACH_(USDT_SPEC_, USDT_NEXT_SPEC_, __VA_ARGS__)) \
-			: \
-			: USDT_EACH_(USDT_OPERAND_, USDT_NEXT_OPERAND_, __VA_ARGS__) \
-			USDT_EACH_(USDT_BARRIER_, USDT_NOTHING_, __VA_ARGS__)); \
-		USDT_LOUD_ \
+		USDT_ASM_(obtain, semaphore, group, name, USDT_EACH_(USDT_SPEC_, USDT_NEXT_SPEC_, __VA_ARGS__), \
+			  signature, USDT_EACH_(USDT_OPERAND_, USDT_NEXT_OPERAND_, __VA_ARGS__) \
+			  USDT_EACH_(USDT_BARRIER_, USDT_NOTHING_, __VA_ARGS__)) \
 	} while (0)
+
+/* The note with the names and types of the site just written. */
+#define USDT_SIGNATURE_(entries) \
+	".pushsection .note.usdt,\"?\",%%note\n" \
+	".balign 4\n.4byte 5, 7874f - 7873f, 1\n.asciz \"usdt\"\n.balign 4\n" \
+	"7873: .8byte 7872b\n" entries "7874: .balign 4\n.popsection\n"
 
 /* The test defines the semaphore too, since every site of its probe may be optimised away. */
 #define USDT_TEST_(symbol) \

@@ -1,6 +1,6 @@
 //! The `//@ name(condition): body` comments of a case.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use regex::Regex;
@@ -12,7 +12,7 @@ use crate::text::unknown;
 use crate::{Origin, Stage};
 
 const MARK: &str = "//@";
-const NAMES: [&str; 16] = [
+const NAMES: [&str; 18] = [
     "expect",
     "note",
     "bpftrace",
@@ -25,6 +25,8 @@ const NAMES: [&str; 16] = [
     "flags",
     "features",
     "linker",
+    "provider",
+    "program",
     "library",
     "timeout",
     "variants",
@@ -59,6 +61,10 @@ pub(crate) enum Kind {
     /// Of usdt-sys.
     Features(Vec<&'static str>),
     Linker(&'static str),
+    /// A file to generate typed probes from.
+    Provider(PathBuf),
+    /// An executable to trace in place of building one.
+    Program(PathBuf),
     Library(Library),
     Timeout(Duration),
     Only(Condition),
@@ -155,6 +161,14 @@ impl Line {
         }
     }
 
+    /// The file that the body names, from the case's own folder.
+    fn file(&self) -> Result<PathBuf, String> {
+        let path = Path::new(&self.origin.file).with_file_name(&self.body);
+        Some(path)
+            .filter(|path| path.is_file())
+            .ok_or_else(|| format!("`{}` is not a file", self.body))
+    }
+
     fn kind(&self, variants: &[String]) -> Result<Kind, String> {
         let body = self.body.as_str();
         let (first_word, rest) = first_word(body);
@@ -186,6 +200,8 @@ impl Line {
                     .collect::<Result<_, _>>()?,
             ),
             "linker" => Kind::Linker(one_of("linker", body, &LINKERS)?),
+            "provider" => Kind::Provider(self.file()?),
+            "program" => Kind::Program(self.file()?),
             "library" => Kind::Library(match body {
                 "static" => Library::Static,
                 "shared" => Library::Shared,
@@ -216,6 +232,8 @@ fn check_known_in_time(kind: &Kind, condition: &Condition) -> Result<(), &'stati
         Kind::Note(..)
         | Kind::Code(..)
         | Kind::Features(_)
+        | Kind::Provider(_)
+        | Kind::Program(_)
         | Kind::Untraced(_)
         | Kind::Flags(_)
         | Kind::Library(_)

@@ -41,6 +41,20 @@ impl Build<'_> {
     pub fn run(&self) -> Result<Vec<String>, Failure> {
         std::fs::create_dir_all(self.folder).at(self.folder)?;
         self.extras.place_in(self.folder)?;
+        for directive in self.directives {
+            match &directive.kind {
+                Kind::Provider(provider) => self.generate(provider).map_err(|error| {
+                    Failure::new(Stage::Build, "the provider is refused")
+                        .at(&directive.origin)
+                        .found(error.to_string())
+                })?,
+                Kind::Program(program) => {
+                    std::fs::copy(program, self.folder.join(PROGRAM)).at(program)?;
+                    return Ok(vec![PROGRAM.to_owned()]);
+                }
+                _ => {}
+            }
+        }
         let mut parts = Parts::default();
         for (index, source) in self.case.sources.iter().enumerate().skip(1) {
             let name = library_name(&source.path);
@@ -74,6 +88,15 @@ impl Build<'_> {
             self.step(link.args(for_rust).args(["-o", PROGRAM]))?;
         }
         Ok([PROGRAM.to_owned()].into_iter().chain(shared).collect())
+    }
+
+    fn generate(&self, provider: &Path) -> Result<(), usdt_gen::Error> {
+        let file = usdt_gen::ProviderFile::read(provider, &[])?;
+        let output = self.folder.join(provider.file_name().unwrap_or_default());
+        if self.case.has(Language::Rust) {
+            usdt_gen::write_if_changed(&output.with_extension("rs"), file.rust()?)?;
+        }
+        usdt_gen::write_if_changed(&output.with_extension("h"), file.c()?)
     }
 
     fn library(&self, source: usize) -> Option<Library> {
@@ -113,7 +136,7 @@ impl Build<'_> {
         let is_movable = is_shared || self.case.has(Language::Rust);
         let command = self
             .driver(source.language)?
-            .arg("-I")
+            .args(["-I.", "-I"])
             .arg(self.support.include_folder())
             .args(self.extras.compile_flags())
             .args(is_movable.then_some("-fPIC"))
@@ -197,8 +220,9 @@ impl Build<'_> {
 
     fn step_in(&self, folder: &Path, command: Command) -> Result<(), Failure> {
         // A compiler that is killed leaves its scratch files where we will remove them.
-        let finished = command
-            .run(self.deadline, |expression| expression.dir(folder).env("TMPDIR", folder))?;
+        let finished = command.run(self.deadline, |expression| {
+            expression.dir(folder).env("TMPDIR", folder).env("OUT_DIR", folder)
+        })?;
         let log = folder.join(LOG);
         let mut file = std::fs::File::options().create(true).append(true).open(&log).at(&log)?;
         write!(file, "$ {}\n{}{}", command.line(), finished.stdout, finished.stderr).at(&log)?;

@@ -1,6 +1,6 @@
 //! Structs by value.
 
-use super::primitive::{Kind, Place, Sealed, address_of};
+use super::primitive::{Kind, Place, Sealed, Words, address_of, words};
 use super::{Arg, Primitive, Shape};
 
 /// Passes plain data whole, as a memory operand of its own size: `16@0(%rax)`.
@@ -42,7 +42,7 @@ impl<T: Copy> Primitive for &ByValue<T> {
     };
 
     #[inline(always)]
-    fn words(&self) -> [u64; 2] {
-        [address_of::<T>(&self.0), 0]
+    fn words(&self) -> Words {
+        words([address_of::<T>(&self.0), 0])
     }
 }

@@ -4,7 +4,7 @@
 use core::ops::Deref;
 use core::ptr;
 
-use super::primitive::{Place, Sealed};
+use super::primitive::{Place, Sealed, Words};
 use super::scalars::{Address, Scalar};
 use super::{Arg, Primitive, Shape};
 
@@ -127,7 +127,7 @@ impl<T: Scalar> Primitive for Immediate<T> {
     const SHAPE: Shape = Shape { place: Place::Immediate, ..T::SHAPE };
 
     #[inline(always)]
-    fn words(&self) -> [u64; 2] {
+    fn words(&self) -> Words {
         self.0.words()
     }
 }

@@ -1,5 +1,7 @@
 //! What a probe takes as an argument, and how it gets into registers.
 
+#[doc(hidden)]
+pub mod by_size;
 mod by_value;
 #[doc(hidden)]
 pub mod capture;

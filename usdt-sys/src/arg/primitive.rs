@@ -1,5 +1,7 @@
 //! The closed set of values that notes can describe.
 
+use core::mem::MaybeUninit;
+
 /// A type that tracers read directly, to which every [`Arg`](crate::Arg) converts: an integer,
 /// `bool`, `char`, a float, `Duration`, `*const T`, `&ByValue<T>`, or one of `&str`, `&[u8]`,
 /// `&CStr` and `&OsStr`, alone or in an `Option`. It cannot be implemented outside this crate.
@@ -9,7 +11,7 @@ pub trait Primitive: Sealed + Copy {
 
     /// The contents of its slots. Bits beyond a slot's size do not matter.
     #[doc(hidden)]
-    fn words(&self) -> [u64; 2];
+    fn words(&self) -> Words;
 
     /// Makes resident the memory that a tracer will want to read.
     #[doc(hidden)]
@@ -19,12 +21,21 @@ pub trait Primitive: Sealed + Copy {
 
 pub trait Sealed {}
 
+/// Not plain integers, since a struct's padding may be among them.
+pub type Words = [MaybeUninit<u64>; 2];
+
+#[inline(always)]
+pub fn words([first, second]: [u64; 2]) -> Words {
+    [MaybeUninit::new(first), MaybeUninit::new(second)]
+}
+
 /// The type of an argument, numbered as in the `.note.usdt` section. Those from 128 take two
 /// slots.
 #[derive(Clone, Copy, Debug)]
 #[repr(u8)]
 pub enum Kind {
-    U8 = 1,
+    AsDeclared = 0,
+    U8,
     U16,
     U32,
     U64,
@@ -41,12 +52,14 @@ pub enum Kind {
     Pointer,
     CStr,
     Struct,
+    DeclaredByAddress,
     U128 = 128,
     I128,
     Str,
     Bytes,
     OsStr,
     Duration,
+    DeclaredInHalves,
 }
 
 /// Where the first slot is, numbered as `__usdt_first_slot!` expects.

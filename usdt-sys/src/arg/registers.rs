@@ -13,7 +13,7 @@ pub fn wide<P: Primitive>(argument: &P, has_narrow_operand: bool) -> MaybeUninit
     match P::SHAPE.place {
         Place::Immediate => MaybeUninit::uninit(),
         Place::NarrowRegister if has_narrow_operand => MaybeUninit::uninit(),
-        _ => MaybeUninit::new(argument.words()[0]),
+        _ => argument.words()[0],
     }
 }
 
@@ -21,7 +21,8 @@ pub fn wide<P: Primitive>(argument: &P, has_narrow_operand: bool) -> MaybeUninit
 #[inline(always)]
 pub fn narrow<P: Primitive>(argument: &P) -> MaybeUninit<u32> {
     match P::SHAPE.place {
-        Place::NarrowRegister => MaybeUninit::new(argument.words()[0] as u32),
+        // SAFETY: any bytes are a `MaybeUninit`. Targets with probes have the low half first.
+        Place::NarrowRegister => unsafe { core::mem::transmute_copy(&argument.words()[0]) },
         _ => MaybeUninit::uninit(),
     }
 }
@@ -42,7 +43,7 @@ impl Spares {
     #[inline(always)]
     pub fn with_second_slot_of<P: Primitive>(mut self, argument: &P) -> Self {
         if P::SHAPE.second != 0 {
-            self.words[self.used] = MaybeUninit::new(argument.words()[1]);
+            self.words[self.used] = argument.words()[1];
             self.used += 1;
         }
         self

@@ -4,7 +4,7 @@ use core::num::NonZero;
 use core::ptr::{self, NonNull};
 use core::time::Duration;
 
-use super::primitive::{Kind, Sealed, address_of};
+use super::primitive::{Kind, Sealed, Words, address_of, words};
 use super::{Arg, Primitive, Shape};
 
 /// A one-slot primitive whose bytes are the value that the tracer gets, with no padding.
@@ -18,9 +18,9 @@ macro_rules! primitive {
             const SHAPE: Shape = $shape;
 
             #[inline(always)]
-            fn words(&self) -> [u64; 2] {
+            fn words(&self) -> Words {
                 let $value = *self;
-                $words
+                words($words)
             }
         }
 
@@ -92,7 +92,7 @@ impl<T> Primitive for *const T {
     const SHAPE: Shape = Address::SHAPE;
 
     #[inline(always)]
-    fn words(&self) -> [u64; 2] {
+    fn words(&self) -> Words {
         Address::of(*self).words()
     }
 }

@@ -2,7 +2,7 @@
 
 use core::ffi::CStr;
 
-use super::primitive::{Kind, Sealed, address_of};
+use super::primitive::{Kind, Sealed, Words, address_of, words};
 use super::{Arg, Primitive, Shape};
 
 /// No system that has probes has smaller pages.
@@ -29,8 +29,8 @@ impl<S: Slice + ?Sized> Primitive for Option<&S> {
     const SHAPE: Shape = S::SHAPE;
 
     #[inline(always)]
-    fn words(&self) -> [u64; 2] {
-        self.map_or([0, 0], |slice| slice.words())
+    fn words(&self) -> Words {
+        self.map_or(words([0, 0]), |slice| slice.words())
     }
 
     #[inline(always)]
@@ -47,8 +47,8 @@ impl<S: Slice + ?Sized> Primitive for &S {
     const SHAPE: Shape = S::SHAPE;
 
     #[inline(always)]
-    fn words(&self) -> [u64; 2] {
-        [address_of(self.bytes()), self.bytes().len() as u64]
+    fn words(&self) -> Words {
+        words([address_of(self.bytes()), self.bytes().len() as u64])
     }
 
     #[inline(always)]

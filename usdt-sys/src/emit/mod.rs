@@ -5,6 +5,7 @@
     not(all(
         target_os = "linux",
         any(target_arch = "x86_64", target_arch = "aarch64"),
+        target_endian = "little",
         target_pointer_width = "64",
         not(any(miri, feature = "disable")),
     )),

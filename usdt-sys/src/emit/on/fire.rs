@@ -8,7 +8,7 @@ macro_rules! __usdt_emit {
         $mode:ident [$provider:ident $name:ident $($semaphore:path)?] $spares:tt
         $([
             [$($narrow:ident)?] $type:ident $wide:ident $size:ident $second:ident $kind:ident
-            [$($label:ident)?] [$($constant:ident $constant_value:expr)?] $value:expr
+            [$label:expr, $declared:expr] [$($constant:ident $constant_value:expr)?] $value:expr
         ])*
     ) => {{
         $crate::__usdt_check_names!($provider $name);
@@ -29,7 +29,7 @@ macro_rules! __usdt_emit {
                 "7873: .8byte 7872b\n",
                 $(::core::concat!(
                     ".byte {", ::core::stringify!($kind), "} & 0xff\n",
-                    ".asciz \"", $(::core::stringify!($label),)? "\", \"\"\n",
+                    ".asciz \"", $label, "\", \"", $declared, "\"\n",
                 ),)*
                 "7874: .balign 4\n.popsection\n",
                 $(

@@ -1,0 +1,40 @@
+//! Writes a provider's comments as documentation, in which they stay text.
+
+/// One line with single spaces, and no character that could end it or reorder it.
+fn plain(line: &str) -> String {
+    let is_blank = |c: char| {
+        c.is_whitespace()
+            || c.is_control()
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    line.split(is_blank).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// A block comment. Each line starts with ` *`, so a backslash that joins two cannot form `*/`.
+pub(crate) fn c_comment(lines: &[String]) -> String {
+    let mut comment = String::new();
+    for line in lines {
+        comment += " *";
+        let mut previous = ' ';
+        for (index, c) in plain(line).chars().enumerate() {
+            // Comment marks, and trigraphs.
+            if index == 0 || matches!((previous, c), ('*', '/') | ('/', '*') | ('?', '?')) {
+                comment.push(' ');
+            }
+            comment.push(c);
+            previous = c;
+        }
+        comment += "\n";
+    }
+    if lines.is_empty() { comment } else { format!("/**\n{comment} */\n") }
+}
+
+/// Doc comments with Markdown escaped: a code block would be run as a test.
+pub(crate) fn rust_comment(lines: &[String], indent: &str) -> String {
+    let escape = |c: char| "\\`~<>[*#|".contains(c).then_some('\\').into_iter().chain([c]);
+    let line = |line: &String| {
+        let text: String = plain(line).chars().flat_map(escape).collect();
+        format!("{indent}///{}{text}\n", if text.is_empty() { "" } else { " " })
+    };
+    lines.iter().map(line).collect()
+}

@@ -1,0 +1,116 @@
+//! A stand-in for SystemTap's `dtrace`: its flags, its macros and its semaphores.
+
+mod options;
+mod tools;
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+
+use crate::comment::c_comment;
+use crate::error::{Error, Result};
+use crate::file::{read_provider, write_if_changed};
+use crate::header::{engine, signature_entry};
+use crate::provider::lexer::{Item, lex};
+use crate::provider::{self, Declarations, Probe, Provider};
+pub use options::USAGE;
+use options::{Mode, Options};
+
+/// Does what `dtrace` would with these arguments. `host` is this machine's target triple, which
+/// picks the compiler unless `CC` names one.
+pub fn run(arguments: impl IntoIterator<Item = OsString>, host: &str) -> Result<()> {
+    let options = Options::parse(arguments)?;
+    let declarations = read(&options)?;
+    match options.mode {
+        Mode::Header if declarations.providers.is_empty() => {
+            Err(Error::Other(format!("{} declares no provider", options.source.display())))
+        }
+        Mode::Header => write_if_changed(&options.output, header(&declarations)),
+        Mode::Object => {
+            let source = semaphores(&declarations);
+            if options.keeps_source {
+                write_if_changed(&options.output.with_extension("dtrace-temp.c"), &source)?;
+            }
+            write_if_changed(&options.output, tools::compile(&source, host)?)
+        }
+    }
+}
+
+/// Without `-C`, directives are ignored, as in the original: every branch of an `#if` counts.
+fn read(options: &Options) -> Result<Declarations> {
+    let mut text = read_provider(&options.source)?;
+    if options.preprocesses {
+        text = tools::preprocess(&text, options)?;
+    }
+    let items = lex(&text, &options.source.display().to_string(), options.preprocesses)?;
+    let tokens = items
+        .into_iter()
+        .filter_map(|item| if let Item::Token(token) = item { Some(token) } else { None });
+    let mut declarations = provider::d::parse(&tokens.collect::<Vec<_>>())?;
+    for provider in &mut declarations.providers {
+        // Two branches may declare one probe; if they agree on its length, one macro serves both.
+        let mut lengths = HashMap::new();
+        provider.probes.retain(|probe| {
+            lengths.insert(probe.name.clone(), probe.parameters.len())
+                != Some(probe.parameters.len())
+        });
+    }
+    declarations.check(|provider, probe| {
+        let name = probe.macro_name(provider);
+        [name.clone(), format!("{name}_ENABLED"), semaphore(provider, probe)]
+    })?;
+    Ok(declarations)
+}
+
+fn semaphore(provider: &Provider, probe: &Probe) -> String {
+    format!("{}_{}_semaphore", provider.name, probe.name)
+}
+
+/// It has no include guard, whose name a build's `sed` might change in one place and not another,
+/// and needs none.
+fn header(declarations: &Declarations) -> String {
+    let mut text = format!(
+        "/* Written by `usdt dtrace`. Edit the provider, not this file. */\n\n{}",
+        engine()
+    );
+    for (provider, probe) in declarations.probes() {
+        let (name, semaphore) = (probe.macro_name(provider), semaphore(provider, probe));
+        let arguments: Vec<_> =
+            (1..=probe.parameters.len()).map(|number| format!("arg{number}")).collect();
+        // Arguments keep the types that they have at the call, so the kind is always 0: as declared.
+        let signature: Vec<_> = probe
+            .parameters
+            .iter()
+            .map(|p| format!("\".byte 0\\n\" {}", signature_entry(p)))
+            .collect();
+        text += &format!(
+            "\n{}extern unsigned short {semaphore} USDT_SYMBOL_(\"{semaphore}\");\n\
+             #define {name}_ENABLED() USDT_TEST_(\"{semaphore}\")\n\
+             #define {name}({}) \\\n\tUSDT_SITE_(USDT_PROVIDE_AND_KEEP_, \"{semaphore}\", \"{}\", \"{}\", \\\n\
+             \t\tUSDT_SIGNATURE_({}), {})\n",
+            c_comment(&probe.c_docs(provider)),
+            arguments.join(", "),
+            provider.name,
+            probe.name,
+            signature.join(" "),
+            ["~".to_owned()].into_iter().chain(arguments.clone()).collect::<Vec<_>>().join(", "),
+        );
+    }
+    text
+}
+
+/// The header defines each semaphore weakly wherever it is used, so these matter only to code that
+/// names one itself, and to builds that expect the object.
+fn semaphores(declarations: &Declarations) -> String {
+    let attributes =
+        "__attribute__((__section__(\".probes\"), __visibility__(\"hidden\"), __used__))";
+    let define = |(provider, probe)| {
+        let name = semaphore(provider, probe);
+        format!("extern unsigned short {name};\nunsigned short {name} {attributes} = 0;\n")
+    };
+    // ISO C allows no empty file.
+    declarations
+        .probes()
+        .map(define)
+        .chain(["typedef int usdt_semaphores_;\n".to_owned()])
+        .collect()
+}

@@ -1,0 +1,86 @@
+/* What typed probes are made of. Argument number n has the type usdt_declared_n_. */
+#ifndef USDT_KIT_TYPED_
+#define USDT_KIT_TYPED_
+
+#if __INCLUDE_LEVEL__ && defined(__GNUC__)
+#pragma GCC system_header
+#endif
+
+#ifdef USDT_ARCH_PAGE_
+
+/* An argument converts as it would for a function, except where that is a mistake which compilers
+ * only warn of, or allow: between numbers and pointers, or from floats to integers. */
+#ifdef __cplusplus
+extern "C++" {
+namespace usdt_private_ {
+template <typename T> struct declared {
+	static char accept(T);
+	template <typename From> struct is_safe {
+		static const bool value = !is_integer<T>::value ||
+			!(std::is_floating_point<From>::value || std::is_pointer<From>::value);
+	};
+};
+}
+}
+#define USDT_ASSERT_ static_assert
+#define USDT_ACCEPTS_(type, x) \
+	(sizeof(::usdt_private_::declared<type>::accept(x)) != 0 && \
+	 ::usdt_private_::declared<type>::is_safe<decltype(::usdt_private_::decay(x))>::value)
+#else
+#define USDT_ASSERT_ __extension__ _Static_assert
+#define USDT_POINTEE_(x) __typeof__(*USDT_IF_(USDT_IS_POINTER_(x), USDT_DECAY_(x), (void *)0))
+#define USDT_SAME_ __builtin_types_compatible_p
+#define USDT_ACCEPTS_(type, x) \
+	(USDT_IS_INTEGER_(type) ? USDT_IS_INTEGER_(__typeof__(USDT_DECAY_(x))) : \
+	 USDT_CLASS_(type) == 8 ? USDT_IS_INTEGER_(__typeof__(USDT_DECAY_(x))) || \
+				  USDT_CLASS_(__typeof__(USDT_DECAY_(x))) == 8 : \
+	 USDT_CLASS_(type) == 5 ? USDT_IS_POINTER_(x) && (USDT_SAME_(USDT_POINTEE_(*(type *)0), USDT_POINTEE_(x)) || \
+				  USDT_SAME_(USDT_POINTEE_(*(type *)0), void) || USDT_SAME_(USDT_POINTEE_(x), void)) : \
+	 USDT_SAME_(type, __typeof__(USDT_DECAY_(x))))
+#endif
+
+#define USDT_DECLARED_(n, type, x, message) \
+	__extension__ typedef type usdt_declared_##n##_; \
+	USDT_ASSERT_(USDT_ACCEPTS_(usdt_declared_##n##_, x), message); \
+	USDT_TYPES_(n, *(usdt_declared_##n##_ *)0)
+#define USDT_CHECK_SLOTS_(count) USDT_ASSERT_(count <= 12, "a probe has 12 slots, and a struct of 9 to 16 bytes takes two");
+
+#define USDT_SCALAR_USE_(n, x)
+#define USDT_SCALAR_SPEC_(n) ".ascii \"%c[size" #n "]@\"\n" USDT_ARCH_VALUE_("[value" #n "]")
+#define USDT_SCALAR_OPERANDS_(n, x) \
+	[size##n] "n"(USDT_SIZE_(n)), [value##n] "nr"(USDT_WORD_(n, (usdt_declared_##n##_)(x)))
+
+/* Up to 8 bytes take one slot, up to 16 two, and anything larger goes by address. */
+#define USDT_SIZED_BYTES_(n) sizeof(usdt_declared_##n##_)
+#define USDT_SIZED_SLOTS_(n) (USDT_SIZED_BYTES_(n) > 8 && USDT_SIZED_BYTES_(n) <= 16 ? 2 : 1)
+#define USDT_SIZED_HOLD_(n, x) \
+	usdt_declared_##n##_ usdt_held_##n##_ = (x); \
+	unsigned long usdt_words_##n##_[2] = { 0, 0 };
+#define USDT_SIZED_SPLIT_(n) \
+	if (USDT_SIZED_BYTES_(n) > 16) \
+		usdt_words_##n##_[0] = (unsigned long)&usdt_held_##n##_; \
+	else \
+		__builtin_memcpy(usdt_words_##n##_, (const void *)&usdt_held_##n##_, \
+				 USDT_SIZED_BYTES_(n) > 16 ? 1 : USDT_SIZED_BYTES_(n));
+#define USDT_SIZED_OPERANDS_(n) \
+	[size##n] "n"(USDT_SIZED_BYTES_(n) > 8 ? (int)USDT_SIZED_BYTES_(n) : USDT_SIZE_(n)), \
+	[value##n] "nr"(usdt_words_##n##_[0]), \
+	[second##n] "nr"(USDT_SIZED_SLOTS_(n) == 2 ? usdt_words_##n##_[1] : 0UL)
+#define USDT_SIZED_CHOICE_(n, one, two, address) \
+	".if %c[size" #n "] <= 8\n" one ".elseif %c[size" #n "] <= 16\n" two ".else\n" address ".endif\n"
+#define USDT_SIZED_KIND_(n) USDT_SIZED_CHOICE_(n, ".byte 0\n", ".byte 134\n", ".byte 18\n")
+#define USDT_SIZED_SPEC_(n) \
+	".if %c[size" #n "] == 3\n.ascii \"4@\"\n.elseif %c[size" #n "] > 4\n.ascii \"8@\"\n" \
+	".else\n.ascii \"%c[size" #n "]@\"\n.endif\n" USDT_ARCH_VALUE_("[value" #n "]") \
+	USDT_SIZED_CHOICE_(n, "", ".ascii \" 8@\"\n" USDT_ARCH_VALUE_("[second" #n "]"), "")
+
+#else
+
+#define USDT_DECLARED_(n, type, x, message) typedef type usdt_declared_##n##_;
+#define USDT_CHECK_SLOTS_(count)
+#define USDT_SCALAR_USE_(n, x) (void)(usdt_declared_##n##_)(x);
+#define USDT_SIZED_HOLD_(n, x) usdt_declared_##n##_ usdt_held_##n##_ = (x);
+#define USDT_SIZED_SPLIT_(n) (void)usdt_held_##n##_;
+
+#endif
+#endif /* USDT_KIT_TYPED_ */

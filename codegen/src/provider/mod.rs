@@ -1,0 +1,124 @@
+//! What a provider file declares, in either syntax.
+
+pub(crate) mod d;
+pub(crate) mod declarator;
+pub(crate) mod expression;
+pub(crate) mod lexer;
+pub(crate) mod preprocess;
+pub(crate) mod toml;
+
+use std::collections::HashMap;
+
+use crate::Location;
+use crate::error::Result;
+use crate::header::MAX_ARGUMENTS;
+
+#[derive(Debug, Default)]
+pub(crate) struct Declarations {
+    pub providers: Vec<Provider>,
+    pub definitions: Vec<Definition>,
+    /// With their quotes or angle brackets.
+    pub includes: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Provider {
+    pub name: String,
+    pub docs: Vec<String>,
+    pub probes: Vec<Probe>,
+    pub at: Location,
+}
+
+#[derive(Debug)]
+pub(crate) struct Probe {
+    pub name: String,
+    pub docs: Vec<String>,
+    pub parameters: Vec<Parameter>,
+    pub at: Location,
+}
+
+#[derive(Debug)]
+pub(crate) struct Parameter {
+    pub name: Option<String>,
+    /// The tokens of its type, without the name.
+    pub words: Vec<String>,
+    pub at: Location,
+}
+
+/// A `typedef`, `struct`, `union` or `enum`, as C tokens without the final `;`.
+#[derive(Debug)]
+pub(crate) struct Definition {
+    pub docs: Vec<String>,
+    pub words: Vec<String>,
+    pub at: Location,
+}
+
+impl Declarations {
+    /// A provider may be declared in several parts.
+    pub fn add(&mut self, provider: Provider) {
+        match self.providers.iter_mut().find(|known| known.name == provider.name) {
+            Some(known) => known.probes.extend(provider.probes),
+            None => self.providers.push(provider),
+        }
+    }
+
+    pub fn probes(&self) -> impl Iterator<Item = (&Provider, &Probe)> {
+        self.providers
+            .iter()
+            .flat_map(|provider| provider.probes.iter().map(move |probe| (provider, probe)))
+    }
+
+    /// Refuses probes that are too long, or for which `names` gives a name that another has.
+    pub fn check<const N: usize>(
+        &self,
+        names: impl Fn(&Provider, &Probe) -> [String; N],
+    ) -> Result<()> {
+        let mut owners: HashMap<String, &Probe> = HashMap::new();
+        for (provider, probe) in self.probes() {
+            if let Some(extra) = probe.parameters.get(MAX_ARGUMENTS) {
+                return Err(extra
+                    .at
+                    .error(format!("a probe takes at most {MAX_ARGUMENTS} arguments")));
+            }
+            for name in names(provider, probe) {
+                if let Some(other) = owners.insert(name.clone(), probe) {
+                    let (other, line) = (&other.name, other.at.line);
+                    return Err(probe.at.error(format!(
+                        "this probe and `{other}` at line {line} would both be `{name}`"
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Probe {
+    /// The name of its C macro, as SystemTap's `dtrace` has it.
+    pub fn macro_name(&self, provider: &Provider) -> String {
+        format!("{}_{}", provider.name, self.name.replace("__", "_")).to_ascii_uppercase()
+    }
+
+    /// Its own comment, after a line that shows how it is declared.
+    pub fn c_docs(&self, provider: &Provider) -> Vec<String> {
+        let show = |parameter: &Parameter| match &parameter.name {
+            Some(name) => format!("{name}: {}", parameter.type_text()),
+            None => parameter.type_text(),
+        };
+        let parameters: Vec<_> = self.parameters.iter().map(show).collect();
+        let title = format!("{}:{}({})", provider.name, self.name, parameters.join(", "));
+        let gap = (!self.docs.is_empty()).then(String::new);
+        [title].into_iter().chain(gap).chain(self.docs.iter().cloned()).collect()
+    }
+}
+
+impl Parameter {
+    pub fn type_text(&self) -> String {
+        declarator::spell(&self.words)
+    }
+}
+
+pub(crate) fn is_identifier(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}

@@ -1,0 +1,185 @@
+//! The part of the C preprocessor that typed providers need: conditions and simple macros.
+//! `#include` is not followed but passed on, for the C compiler to read.
+
+use std::collections::HashMap;
+
+use super::expression::evaluate;
+use super::is_identifier;
+use super::lexer::{Item, Token, lex};
+use crate::error::Result;
+
+/// Bounds what a few nested macros can grow to.
+const MAX_EXPANSION_STEPS: usize = 4096;
+
+#[derive(Default)]
+pub(crate) struct Preprocessed {
+    pub tokens: Vec<Token>,
+    pub includes: Vec<String>,
+    /// `None` for a macro with parameters.
+    macros: HashMap<String, Option<Vec<String>>>,
+    branches: Vec<Branch>,
+}
+
+struct Branch {
+    opened_by: Token,
+    is_active: bool,
+    /// Whether no later branch of this `#if` can be taken.
+    is_settled: bool,
+}
+
+/// `defines` are `NAME` or `NAME=VALUE`.
+pub(crate) fn preprocess(items: Vec<Item>, defines: &[String]) -> Result<Preprocessed> {
+    let as_line = |define: &str| {
+        let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+        format!("#define {name} {}\n", value.replace('\n', " "))
+    };
+    let prelude: String = ["__linux__", "__LP64__"]
+        .into_iter()
+        .chain(defines.iter().map(String::as_str))
+        .map(as_line)
+        .collect();
+    let mut state = Preprocessed::default();
+    for item in lex(&prelude, "-D", false)?.into_iter().chain(items) {
+        match item {
+            Item::Directive(tokens) => state.directive(&tokens)?,
+            Item::Token(token) if state.is_active() => {
+                let words = state.expand(&token)?;
+                state.tokens.extend(words.into_iter().map(|text| Token { text, ..token.clone() }));
+            }
+            Item::Token(_) => {}
+        }
+    }
+    match state.branches.last() {
+        Some(open) => Err(open.opened_by.at.error("this has no `#endif`")),
+        None => Ok(state),
+    }
+}
+
+impl Preprocessed {
+    fn is_active(&self) -> bool {
+        self.branches.last().is_none_or(|branch| branch.is_active)
+    }
+
+    fn directive(&mut self, tokens: &[Token]) -> Result<()> {
+        let Some((name, rest)) = tokens.split_first() else { return Ok(()) };
+        let unmatched = || name.at.error("this has no `#if`");
+        match name.text.as_str() {
+            "if" | "ifdef" | "ifndef" => {
+                let is_active = self.is_active() && self.holds(name, rest)?;
+                let is_settled = is_active || !self.is_active();
+                self.branches.push(Branch { opened_by: name.clone(), is_active, is_settled });
+            }
+            "elif" | "else" => {
+                let branch = self.branches.pop().ok_or_else(unmatched)?;
+                let is_active =
+                    !branch.is_settled && (name.text == "else" || self.holds(name, rest)?);
+                self.branches.push(Branch {
+                    is_active,
+                    is_settled: branch.is_settled || is_active,
+                    ..branch
+                });
+            }
+            "endif" => drop(self.branches.pop().ok_or_else(unmatched)?),
+            _ if !self.is_active() => {}
+            "define" => {
+                let defined = macro_name(name, rest)?;
+                let after = defined.at.column + defined.text.len();
+                let has_parameters =
+                    rest.get(1).is_some_and(|next| next.text == "(" && next.at.column == after);
+                let body = rest[1..].iter().map(|token| token.text.clone()).collect();
+                self.macros.insert(defined.text.clone(), (!has_parameters).then_some(body));
+            }
+            "undef" => drop(self.macros.remove(&macro_name(name, rest)?.text)),
+            "include" => {
+                let file: String = rest.iter().map(|token| token.text.as_str()).collect();
+                self.includes
+                    .push(checked_include(&file).map_err(|problem| name.at.error(problem))?);
+            }
+            "error" => return Err(name.at.error("the provider asks for an error here")),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn holds(&self, directive: &Token, tokens: &[Token]) -> Result<bool> {
+        if directive.text != "if" && directive.text != "elif" {
+            let name = macro_name(directive, tokens)?;
+            // An include guard, or a default for something that is not set.
+            return Ok(if directive.text == "ifndef" {
+                !self.macros.contains_key(&name.text)
+            } else {
+                self.is_defined(name)?
+            });
+        }
+        let (mut words, mut rest) = (Vec::new(), tokens);
+        while let Some(token) = rest.split_off_first() {
+            if token.text == "defined" {
+                let (name, length) = match rest {
+                    [open, name, close, ..] if open.text == "(" && close.text == ")" => (name, 3),
+                    _ => (macro_name(token, rest)?, 1),
+                };
+                words.push(u8::from(self.is_defined(name)?).to_string());
+                rest = &rest[length..];
+            } else {
+                self.is_defined(token)?;
+                words.extend(self.expand(token)?);
+            }
+        }
+        let value = evaluate(&words, &|_| Some(0));
+        value
+            .map(|value| value != 0)
+            .ok_or_else(|| directive.at.error("this is not an integer expression"))
+    }
+
+    /// One output serves every compiler and target, so what they predefine cannot be known.
+    fn is_defined(&self, name: &Token) -> Result<bool> {
+        let is_defined = self.macros.contains_key(&name.text);
+        if !is_defined && name.text.starts_with("__") {
+            return Err(name.at.error(format!(
+                "`{}` depends on the compiler; set it with -D, or leave it out",
+                name.text
+            )));
+        }
+        Ok(is_defined)
+    }
+
+    fn expand(&self, token: &Token) -> Result<Vec<String>> {
+        // Each word comes with the macros that it is inside of, which it must not expand again.
+        let (mut pending, mut words) = (vec![(&token.text, Vec::new())], Vec::new());
+        for _ in 0..MAX_EXPANSION_STEPS {
+            let Some((word, mut within)) = pending.pop() else { return Ok(words) };
+            match self.macros.get(word).filter(|_| !within.contains(&word)) {
+                None => words.push(word.clone()),
+                Some(None) => {
+                    return Err(token
+                        .at
+                        .error(format!("`{word}` is a macro with parameters; write it out")));
+                }
+                Some(Some(body)) => {
+                    within.push(word);
+                    pending.extend(body.iter().rev().map(|word| (word, within.clone())));
+                }
+            }
+        }
+        Err(token.at.error("this macro expands too far"))
+    }
+}
+
+fn macro_name<'a>(directive: &Token, rest: &'a [Token]) -> Result<&'a Token> {
+    rest.first()
+        .filter(|name| is_identifier(&name.text))
+        .ok_or_else(|| directive.at.error("expected a macro's name after this"))
+}
+
+/// `"file"` or `<file>`, if that is safe to write after `#include`.
+pub(crate) fn checked_include(file: &str) -> Result<String, &'static str> {
+    let name = [('"', '"'), ('<', '>')]
+        .into_iter()
+        .find_map(|(open, close)| file.strip_prefix(open)?.strip_suffix(close));
+    let is_plain = |name: &str| {
+        !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-+./ ".contains(c))
+    };
+    name.filter(|name| is_plain(name))
+        .map(|_| file.to_owned())
+        .ok_or("a header's name takes letters, digits and `_-+./`")
+}

@@ -1,0 +1,213 @@
+//! Writes the C header for a provider file.
+
+use std::fmt::Write;
+
+use super::types::{Base, Type};
+use super::{Passing, ProviderFile, builtin};
+use crate::comment::c_comment;
+use crate::error::Result;
+use crate::header::{engine, semaphore_symbol, signature_entry};
+use crate::provider::declarator::{QUALIFIERS, specifiers_length, spell};
+use crate::provider::{Definition, Parameter, Probe, Provider};
+
+/// gcc takes no more in one asm statement.
+const MAX_OPERANDS: usize = 30;
+const POINTER: u8 = 15;
+const C_STRING: u8 = 16;
+const STR: u8 = 130;
+const BYTES: u8 = 131;
+
+pub(super) fn header(file: &ProviderFile) -> Result<String> {
+    let mut body = String::from("#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n");
+    body.extend(file.declarations.includes.iter().map(|include| format!("#include {include}\n")));
+    for definition in &file.declarations.definitions {
+        body += &format!("\n{}{}", c_comment(&definition.docs), self::definition(definition)?);
+    }
+    for provider in &file.declarations.providers {
+        if !provider.docs.is_empty() {
+            body += &format!("\n{}", c_comment(&provider.docs));
+        }
+        for probe in &provider.probes {
+            body += &format!(
+                "\n{}{}",
+                c_comment(&probe.c_docs(provider)),
+                macros(file, provider, probe)?
+            );
+        }
+    }
+    // Two files may declare parts of one provider, so its name would not do for a guard.
+    let first = file
+        .declarations
+        .probes()
+        .next()
+        .map(|(provider, probe)| probe.macro_name(provider))
+        .unwrap_or_default();
+    Ok(format!(
+        "/* Written by `usdt gen`. Edit the provider, not this file. */\n\
+         #ifndef USDT_GEN_{first}_H_\n#define USDT_GEN_{first}_H_\n\n{body}\n{}\n{}\n#endif\n",
+        engine(),
+        include_str!("../header/typed.h"),
+    ))
+}
+
+/// The words with provider-only type names put into C.
+fn translated(words: &[String]) -> Vec<String> {
+    let mut result = Vec::new();
+    for (index, word) in words.iter().enumerate() {
+        // A type starts its declaration; anywhere else, `string` is somebody's name.
+        let before = words[..index].iter().rev().find(|word| !QUALIFIERS.contains(&word.as_str()));
+        let starts = before.is_none_or(|word| matches!(word.as_str(), "{" | ";" | "(" | "typedef"));
+        let is_enumerator = words[..index].iter().rev().take(3).any(|word| word == "enum");
+        match builtin::c_spelling(word)
+            .filter(|_| (starts && !is_enumerator) || QUALIFIERS.contains(&word.as_str()))
+        {
+            Some(spelling) => result.extend(spelling.split_whitespace().map(str::to_owned)),
+            None => result.push(word.clone()),
+        }
+    }
+    result.dedup_by(|a, b| a == "const" && b == "const");
+    result
+}
+
+fn definition(definition: &Definition) -> Result<String> {
+    let is_allowed = |word: &&String| {
+        word.chars().all(|c| c.is_ascii_alphanumeric() || "_*()[]{},;:=<>+-|&~^!/%.".contains(c))
+    };
+    if let Some(stray) = definition.words.iter().find(|word| !is_allowed(word)) {
+        return Err(definition
+            .at
+            .error(format!("this definition has `{stray}`, which cannot be part of a type")));
+    }
+    let mut words = translated(&definition.words);
+    words.push(";".to_owned());
+    let (mut text, mut depth) = (String::new(), 0_usize);
+    for line in
+        words.chunk_by(|before, after| !matches!(before.as_str(), "{" | ";") && after != "}")
+    {
+        depth = depth.saturating_sub((line[0] == "}").into());
+        let _ = writeln!(text, "{}{}", "\t".repeat(depth), spell(line));
+        depth += usize::from(line[line.len() - 1] == "{");
+    }
+    Ok(text)
+}
+
+/// The pointer's type, made to accept a pointer to const as well.
+fn pointer_type(parameter: &Parameter, parsed: &Type) -> String {
+    let words = translated(&parameter.words);
+    let (specifiers, rest) = words.split_at(specifiers_length(&words).unwrap_or(0));
+    let is_direct =
+        parsed.pointers == 1 && rest.first().is_some_and(|word| word == "*" || word == "[");
+    let bare: Vec<_> =
+        specifiers.iter().filter(|word| !QUALIFIERS.contains(&word.as_str())).cloned().collect();
+    match parsed.base {
+        Base::Void if parsed.pointers == 1 => "const volatile void *".to_owned(),
+        _ if is_direct => format!("const volatile {} *", spell(&bare)),
+        _ if rest.iter().any(|word| word == "[") => "const volatile void *".to_owned(),
+        _ => spell(&words),
+    }
+}
+
+/// The pieces of one probe's macro.
+#[derive(Default)]
+struct Pieces {
+    names: Vec<String>,
+    declarations: Vec<String>,
+    statements: Vec<String>,
+    specs: Vec<String>,
+    signature: Vec<String>,
+    operands: Vec<String>,
+    slots: Vec<String>,
+    operand_count: usize,
+}
+
+impl Pieces {
+    /// Adds one macro parameter of type `c`, and returns its number and name.
+    fn parameter(&mut self, label: &str, c: &str, declared: &str) -> (usize, String) {
+        let number = self.names.len();
+        let name = format!("usdt_arg{number}_");
+        self.declarations
+            .push(format!("USDT_DECLARED_({number}, {c}, {name}, \"{label} must be {declared}\")"));
+        self.names.push(name.clone());
+        (number, name)
+    }
+
+    fn scalar(&mut self, label: &str, c: &str, declared: &str) {
+        let (n, name) = self.parameter(label, c, declared);
+        self.specs.push(format!("USDT_SCALAR_SPEC_({n})"));
+        self.operands.push(format!("USDT_SCALAR_OPERANDS_({n}, {name})"));
+        self.statements.push(format!("USDT_SCALAR_USE_({n}, {name})"));
+        self.slots.push("1".to_owned());
+        self.operand_count += 2;
+    }
+
+    /// Returns the assembly for its kind.
+    fn by_size(&mut self, label: &str, c: &str, declared: &str) -> String {
+        let (n, name) = self.parameter(label, c, declared);
+        self.declarations.push(format!("USDT_SIZED_HOLD_({n}, {name})"));
+        self.statements.push(format!("USDT_SIZED_SPLIT_({n})"));
+        self.specs.push(format!("USDT_SIZED_SPEC_({n})"));
+        self.operands.push(format!("USDT_SIZED_OPERANDS_({n})"));
+        self.slots.push(format!("USDT_SIZED_SLOTS_({n})"));
+        self.operand_count += 3;
+        format!("USDT_SIZED_KIND_({n})")
+    }
+
+    fn add(&mut self, label: &str, parameter: &Parameter, passing: &Passing) {
+        let declared = parameter.type_text();
+        let mut fixed = |kind: u8, parts: &[(&str, &str)]| {
+            parts.iter().for_each(|(c, wanted)| self.scalar(label, c, wanted));
+            format!("\".byte {kind}\\n\"")
+        };
+        let length = ("size_t", "followed by its length");
+        let kind = match passing {
+            Passing::Number(number) => fixed(number.kind, &[(number.c, &declared)]),
+            Passing::CString => fixed(C_STRING, &[("const char *", "a string")]),
+            Passing::Slice { is_text: true } => fixed(STR, &[("const char *", "a string"), length]),
+            Passing::Slice { is_text: false } => {
+                fixed(BYTES, &[("const void *", "a pointer"), length])
+            }
+            Passing::Pointer(parsed) => {
+                fixed(POINTER, &[(&pointer_type(parameter, parsed), &declared)])
+            }
+            Passing::BySize(_) => {
+                self.by_size(label, &spell(&translated(&parameter.words)), &declared)
+            }
+        };
+        self.signature.push(format!("{kind} {}", signature_entry(parameter)));
+    }
+}
+
+fn macros(file: &ProviderFile, provider: &Provider, probe: &Probe) -> Result<String> {
+    let (name, symbol) = (probe.macro_name(provider), semaphore_symbol(provider, probe));
+    let mut pieces = Pieces::default();
+    for (index, (parameter, passing)) in file.passing(probe)?.into_iter().enumerate() {
+        let label = format!(
+            "{name}: {}",
+            parameter.name.clone().unwrap_or_else(|| format!("argument {}", index + 1))
+        );
+        pieces.add(&label, parameter, &passing);
+        if pieces.operand_count > MAX_OPERANDS {
+            return Err(parameter.at.error("too many arguments of types whose size is not known; define the numbers among them here"));
+        }
+    }
+    let Pieces { names, declarations, statements, specs, signature, operands, slots, .. } = pieces;
+    let lines = |pieces: &[String]| {
+        pieces.iter().map(|piece| format!("\t\t{piece} \\\n")).collect::<String>()
+    };
+    let barrier = if operands.is_empty() { "" } else { " : \"memory\"" };
+    Ok(format!(
+        "#define {name}({}) \\\n\tdo {{ \\\n{}\t\tUSDT_CHECK_SLOTS_({}) \\\n{}\
+         \t\tUSDT_ASM_(USDT_IF_TESTED_, {symbol}, \"{}\", \"{}\", \\\n\t\t\t{}, \\\n\t\t\tUSDT_SIGNATURE_({}), \\\n\
+         \t\t\t{}{barrier}) \\\n\t}} while (0)\n\
+         #define {name}_ENABLED() USDT_TEST_({symbol})\n",
+        names.join(", "),
+        lines(&declarations),
+        ["0".to_owned()].into_iter().chain(slots).collect::<Vec<_>>().join(" + "),
+        lines(&statements),
+        provider.name,
+        probe.name,
+        specs.join(" USDT_SPACE_ "),
+        signature.join(" "),
+        operands.join(", "),
+    ))
+}

@@ -1,0 +1,151 @@
+//! Typed probes: one provider file gives a C header and a Rust module that write the same notes.
+
+mod builtin;
+mod c;
+mod rust;
+mod types;
+
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::file::read_provider;
+use crate::header::MAX_ARGUMENTS;
+use crate::provider::lexer::lex;
+use crate::provider::preprocess::preprocess;
+use crate::provider::{self, Declarations, Parameter, Probe};
+use builtin::Number;
+use types::{Base, Shape, Type, Types};
+
+/// A provider file, read and checked.
+///
+/// ```no_run
+/// let file = usdt_gen::ProviderFile::read("probes.d".as_ref(), &[])?;
+/// let (header, module) = (file.c()?, file.rust()?);
+/// # Ok::<(), usdt_gen::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct ProviderFile {
+    declarations: Declarations,
+    types: Types,
+}
+
+/// How an argument reaches the tracer.
+enum Passing {
+    Number(&'static Number),
+    /// The address of text that ends in NUL.
+    CString,
+    /// An address and a length, which C passes separately.
+    Slice {
+        is_text: bool,
+    },
+    Pointer(Type),
+    /// As its size decides, when the probe is compiled: in one slot, in two, or by address.
+    BySize(Type),
+}
+
+impl ProviderFile {
+    /// Reads a `.toml` provider, or with any other extension a D one. `defines` are `NAME` or
+    /// `NAME=VALUE`, for its `#if`s.
+    pub fn read(path: &Path, defines: &[String]) -> Result<Self> {
+        let (text, name) = (read_provider(path)?, path.display().to_string());
+        let declarations =
+            if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+                provider::toml::parse(&text, &name)?
+            } else {
+                let source = preprocess(lex(&text, &name, false)?, defines)?;
+                Declarations {
+                    includes: source.includes.clone(),
+                    ..provider::d::parse(&source.tokens)?
+                }
+            };
+        if declarations.probes().next().is_none() {
+            return Err(Error::Other(format!("{name} declares no probe")));
+        }
+        declarations.check(|provider, probe| {
+            let name = probe.macro_name(provider);
+            [format!("{name}_ENABLED"), name]
+        })?;
+        Ok(Self { types: Types::new(&declarations.definitions), declarations })
+    }
+
+    /// A self-contained header for C and C++.
+    pub fn c(&self) -> Result<String> {
+        c::header(self)
+    }
+
+    /// A module for Rust, which needs the crate `usdt-sys`.
+    pub fn rust(&self) -> Result<String> {
+        rust::module(self, None)
+    }
+
+    /// Likewise, with these definitions for the provider's C types in place of our own.
+    #[cfg(feature = "bindgen")]
+    pub(crate) fn rust_with(&self, bindings: &str) -> Result<String> {
+        rust::module(self, Some(bindings))
+    }
+
+    /// The names of the types that the provider defines or uses.
+    #[cfg(feature = "bindgen")]
+    pub(crate) fn type_names(&self) -> impl Iterator<Item = &String> {
+        let used = self
+            .declarations
+            .probes()
+            .flat_map(|(_, probe)| &probe.parameters)
+            .flat_map(|parameter| &parameter.words);
+        let defined = self.declarations.definitions.iter().flat_map(|definition| &definition.words);
+        used.chain(defined).filter(|word| provider::is_identifier(word))
+    }
+
+    fn passing<'a>(&self, probe: &'a Probe) -> Result<Vec<(&'a Parameter, Passing)>> {
+        let (mut all, mut slots) = (Vec::new(), 0);
+        for parameter in &probe.parameters {
+            let passing = self.passing_of(parameter)?;
+            slots += if matches!(passing, Passing::Slice { .. }) { 2 } else { 1 };
+            if slots > MAX_ARGUMENTS {
+                return Err(parameter.at.error(format!(
+                    "a probe has {MAX_ARGUMENTS} slots, and `str` and `bytes` take two"
+                )));
+            }
+            if parameter.name.is_some()
+                && all.iter().any(|(earlier, _): &(&Parameter, _)| earlier.name == parameter.name)
+            {
+                return Err(parameter.at.error("an earlier argument has this name"));
+            }
+            all.push((parameter, passing));
+        }
+        Ok(all)
+    }
+
+    fn passing_of(&self, parameter: &Parameter) -> Result<Passing> {
+        let unknown = || {
+            parameter.at.error(format!(
+                "`{}` is not a type that C and Rust can both pass",
+                parameter.type_text()
+            ))
+        };
+        let mut parsed = self.types.parse(&parameter.words).ok_or_else(unknown)?;
+        if let Base::Named(name) = &parsed.base
+            && let (0, Some(Shape::Alias(array))) = (parsed.pointers, self.types.get(name))
+        {
+            parsed =
+                Type { lengths: [&parsed.lengths[..], &array.lengths].concat(), ..array.clone() };
+        }
+        match std::mem::take(&mut parsed.lengths).len() {
+            0 => {}
+            1 => parsed.pointers += 1,
+            _ => (parsed.base, parsed.pointers) = (Base::Void, 1),
+        }
+        Ok(match (&parsed.base, parsed.pointers) {
+            (Base::Named(name), 0)
+                if matches!(name.as_str(), "str" | "bytes") && self.types.get(name).is_none() =>
+            {
+                Passing::Slice { is_text: name == "str" }
+            }
+            (Base::Void, 0) => return Err(unknown()),
+            (Base::Number(number), 0) => Passing::Number(number),
+            (Base::Char, 1) => Passing::CString,
+            (_, 0) => Passing::BySize(parsed),
+            _ => Passing::Pointer(parsed),
+        })
+    }
+}

@@ -1,0 +1,195 @@
+//! Works out what the types in a provider are.
+
+use std::collections::HashMap;
+
+use super::builtin::{self, Number};
+use crate::provider::declarator::{
+    KEYWORDS, QUALIFIERS, TAGS, closing, specifiers_length, split_name, split_outside_brackets,
+};
+use crate::provider::expression::evaluate;
+use crate::provider::{Definition, is_identifier};
+
+#[derive(Clone, Debug)]
+pub(super) struct Type {
+    pub base: Base,
+    pub pointers: usize,
+    /// Of an array, from the outside in; `None` where it is absent or not understood.
+    pub lengths: Vec<Option<i64>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Base {
+    Void,
+    /// Its sign depends on the target.
+    Char,
+    Number(&'static Number),
+    /// `i128` or `u128`.
+    Wide(&'static str),
+    /// A struct, union, enum or typedef, by its bare name.
+    Named(String),
+}
+
+/// A definition that Rust can mirror.
+#[derive(Debug)]
+pub(super) enum Shape {
+    Alias(Type),
+    Record { is_union: bool, fields: Vec<(String, Type)> },
+    Enum(Vec<(String, i64)>),
+}
+
+/// The named types of a provider file.
+#[derive(Debug, Default)]
+pub(super) struct Types {
+    /// In the order of the file, each with the index of its definition. An enum may have no name.
+    pub shapes: Vec<(String, Shape, usize)>,
+    /// The definitions that are beyond us, such as those with bit-fields. C has no trouble with them.
+    pub unread: Vec<usize>,
+    by_name: HashMap<String, usize>,
+    constants: HashMap<String, i64>,
+}
+
+impl Types {
+    pub fn new(definitions: &[Definition]) -> Self {
+        let mut types = Self::default();
+        for (index, definition) in definitions.iter().enumerate() {
+            let Some(shapes) = types.read(&definition.words) else {
+                types.unread.push(index);
+                continue;
+            };
+            for (name, shape) in shapes {
+                // `typedef struct item item` adds nothing where tags are not apart from names.
+                if matches!(&shape, Shape::Alias(Type { base: Base::Named(same), pointers: 0, .. }) if *same == name)
+                {
+                    continue;
+                }
+                types.by_name.insert(name.clone(), types.shapes.len());
+                types.shapes.push((name, shape, index));
+            }
+        }
+        types
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Shape> {
+        self.by_name.get(name).map(|&index| &self.shapes[index].1)
+    }
+
+    /// The type of a declaration without its name, with the provider's typedefs looked through.
+    pub fn parse(&self, words: &[String]) -> Option<Type> {
+        let (specifiers, mut rest) = words.split_at(specifiers_length(words).ok()?);
+        let specifiers: Vec<_> = specifiers
+            .iter()
+            .map(String::as_str)
+            .filter(|word| !QUALIFIERS.contains(word))
+            .collect();
+        let plain = |base, pointers| Type { base, pointers, lengths: Vec::new() };
+        let mut parsed = match specifiers[..] {
+            [tag, name] if TAGS.contains(&tag) => plain(Base::Named(name.to_owned()), 0),
+            ["void"] => plain(Base::Void, 0),
+            ["char"] => plain(Base::Char, 0),
+            ["ptr"] => plain(Base::Void, 1),
+            ["string" | "cstr"] => plain(Base::Char, 1),
+            ["__int128"] | ["signed", "__int128"] => plain(Base::Wide("i128"), 0),
+            ["unsigned", "__int128"] => plain(Base::Wide("u128"), 0),
+            _ => match (builtin::find(&specifiers), &specifiers[..]) {
+                (Some(number), _) => plain(Base::Number(number), 0),
+                (None, &[name]) if !KEYWORDS.contains(&name) => match self.get(name) {
+                    Some(Shape::Alias(aliased)) if aliased.lengths.is_empty() => aliased.clone(),
+                    _ => plain(Base::Named(name.to_owned()), 0),
+                },
+                _ => return None,
+            },
+        };
+        while let Some(word) = rest.first() {
+            let length = if word == "[" { closing(rest, 0)? + 1 } else { 1 };
+            match word.as_str() {
+                "*" => parsed.pointers += 1,
+                "[" => parsed
+                    .lengths
+                    .push(self.value(&rest[1..length - 1]).filter(|length| *length >= 0)),
+                // A pointer to a function or to an array is only an address to a tracer.
+                "(" => return Some(plain(Base::Void, 1)),
+                qualifier if QUALIFIERS.contains(&qualifier) => {}
+                _ => return None,
+            }
+            rest = &rest[length..];
+        }
+        Some(parsed)
+    }
+
+    fn value(&self, words: &[String]) -> Option<i64> {
+        evaluate(words, &|name| self.constants.get(name).copied())
+    }
+
+    /// The types that one definition names.
+    fn read(&mut self, words: &[String]) -> Option<Vec<(String, Shape)>> {
+        let is_typedef = words.first()? == "typedef";
+        let words = &words[usize::from(is_typedef)..];
+        let aliases = |declared: Vec<_>| {
+            declared.into_iter().map(|(name, aliased)| (name, Shape::Alias(aliased)))
+        };
+        let Some(open) = words.iter().position(|word| word == "{") else {
+            return if is_typedef {
+                Some(aliases(self.declarators(words)?).collect())
+            } else {
+                (words.len() == 2).then(Vec::new)
+            };
+        };
+        let close = closing(words, open)?;
+        let (body, declarators) = (&words[open + 1..close], &words[close + 1..]);
+        let (keyword, name) = match &words[..open] {
+            [keyword, tag] => (keyword, tag.clone()),
+            [keyword] => (
+                keyword,
+                declarators.first().filter(|word| is_identifier(word)).cloned().unwrap_or_default(),
+            ),
+            _ => return None,
+        };
+        let shape = match keyword.as_str() {
+            "enum" => Shape::Enum(self.enumerators(body)?),
+            "struct" | "union" if !name.is_empty() => {
+                let statements = split_outside_brackets(body, ";", false)
+                    .into_iter()
+                    .filter(|words| !words.is_empty());
+                let fields =
+                    statements.map(|words| self.declarators(words)).collect::<Option<Vec<_>>>()?;
+                Shape::Record { is_union: keyword == "union", fields: fields.concat() }
+            }
+            _ => return None,
+        };
+        let declared = match declarators {
+            [] => Vec::new(),
+            _ if is_typedef => {
+                self.declarators(&[&[keyword.clone(), name.clone()], declarators].concat())?
+            }
+            _ => return None,
+        };
+        Some([(name, shape)].into_iter().chain(aliases(declared)).collect())
+    }
+
+    /// `long x, *y, z[2]`
+    fn declarators(&self, words: &[String]) -> Option<Vec<(String, Type)>> {
+        let (specifiers, rest) = words.split_at(specifiers_length(words).ok()?);
+        let one = |declarator: &[String]| {
+            let (name, words) = split_name(&[specifiers, declarator].concat()).ok()?;
+            Some((name?, self.parse(&words)?))
+        };
+        split_outside_brackets(rest, ",", false).into_iter().map(one).collect()
+    }
+
+    fn enumerators(&mut self, body: &[String]) -> Option<Vec<(String, i64)>> {
+        let mut items: Vec<(String, i64)> = Vec::new();
+        for words in split_outside_brackets(body, ",", false) {
+            let value = match words {
+                [] => continue,
+                [_] => items.last().map_or(Some(0), |(_, previous)| previous.checked_add(1))?,
+                [_, equals, value @ ..] if equals == "=" => self.value(value)?,
+                _ => return None,
+            };
+            // Beyond this, the value depends on the types of C's literals.
+            i32::try_from(value).ok().filter(|_| is_identifier(&words[0]))?;
+            self.constants.insert(words[0].clone(), value);
+            items.push((words[0].clone(), value));
+        }
+        Some(items)
+    }
+}

@@ -1,0 +1,42 @@
+//! Has the harness trace the program that cargo built.
+
+use std::num::NonZero;
+use std::path::Path;
+
+use usdt_harness::report::details;
+use usdt_harness::{Cache, Case, Matrix, Plan, Progress, Runner, Selection, Verdict};
+
+#[test]
+fn both_languages_deliver_the_struct_whole() {
+    let case = concat!(env!("CARGO_TARGET_TMPDIR"), "/two-languages.c");
+    let directives = [
+        concat!("program: ", env!("CARGO_BIN_EXE_two-languages")),
+        "note: storage:write 8@* 8@* 8@*",
+        "expect: storage:write 4096 512 \"Rust\"",
+        "expect: storage:write 8192 1024 \"C\"",
+    ];
+    std::fs::write(case, directives.map(|line| format!("//@ {line}\n")).concat()).unwrap();
+    let selection = Selection {
+        architectures: vec![std::env::consts::ARCH.parse().unwrap()],
+        compilers: vec!["gcc".to_owned()],
+        opts: vec!["O0".parse().unwrap()],
+        ..Selection::default()
+    };
+    let matrix = Matrix::load(Path::new("../../matrix.toml")).unwrap();
+    let cases = Case::find(&[case.to_owned()], || Ok(Vec::new())).unwrap();
+    let (plan, cache) = (Plan::new(&matrix, cases, selection).unwrap(), Cache::locate().unwrap());
+    let mut outcomes = Vec::new();
+    let collect = |progress| {
+        if let Progress::Outcome(_, outcome) = progress {
+            outcomes.push(outcome);
+        }
+    };
+    Runner { plan: &plan, cache: &cache, jobs: NonZero::<usize>::MIN }.run([0], collect).unwrap();
+    assert_eq!(
+        outcomes[0].verdict,
+        Verdict::Pass,
+        "{:?} {}",
+        outcomes[0].reason,
+        details(&outcomes[0])
+    );
+}

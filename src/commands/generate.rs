@@ -1,0 +1,47 @@
+//! `usdt gen`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use usdt_gen::ProviderFile;
+
+use crate::Status;
+use crate::output::emit;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A .d or .toml file
+    provider: PathBuf,
+    /// What to write
+    #[arg(long)]
+    lang: Language,
+    /// Where to write it [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Define a macro for the provider's #if lines; may be repeated
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    define: Vec<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Language {
+    /// A header for C and C++
+    C,
+    /// A module that uses the crate usdt-sys
+    Rust,
+}
+
+pub fn run(options: &Options) -> Result<Status> {
+    let file = ProviderFile::read(&options.provider, &options.define)?;
+    if let Some(output) = options.output.as_ref().and_then(|output| output.canonicalize().ok()) {
+        ensure!(
+            options.provider.canonicalize().ok() != Some(output),
+            "the output would replace the provider"
+        );
+    }
+    let text = match options.lang {
+        Language::C => file.c()?,
+        Language::Rust => file.rust()?,
+    };
+    emit(options.output.as_deref(), &text).map(|()| Status::Well)
+}

@@ -1,0 +1,78 @@
+//! Values of a provider's own C types, passed exactly as its C header passes them: up to 8 bytes
+//! in one slot, up to 16 in two, and anything larger by address.
+
+use core::ops::Deref;
+
+use super::primitive::{Kind, Sealed, Words, address_of, words};
+use super::{Primitive, Shape};
+
+/// First choice: the type is an alias of a signed integer.
+#[derive(Debug)]
+pub struct Declared<'a, T>(Unsigned<'a, T>);
+
+/// Any other type, as method lookup gets here through `Deref`.
+#[derive(Debug)]
+pub struct Unsigned<'a, T>(&'a T);
+
+pub trait Signed: Copy {}
+
+impl Signed for i8 {}
+impl Signed for i16 {}
+impl Signed for i32 {}
+impl Signed for i64 {}
+impl Signed for isize {}
+
+impl<'a, T> Declared<'a, T> {
+    #[inline(always)]
+    pub fn new(value: &'a T) -> Self {
+        Self(Unsigned(value))
+    }
+}
+
+impl<'a, T: Signed> Declared<'a, T> {
+    #[inline(always)]
+    pub fn by_size(&self) -> BySize<'a, T, true> {
+        BySize(self.0.0)
+    }
+}
+
+impl<'a, T> Unsigned<'a, T> {
+    #[inline(always)]
+    pub fn by_size(&self) -> BySize<'a, T, false> {
+        BySize(self.0)
+    }
+}
+
+impl<'a, T> Deref for Declared<'a, T> {
+    type Target = Unsigned<'a, T>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Unsigned<'a, T> {
+        &self.0
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BySize<'a, T, const SIGNED: bool>(&'a T);
+
+impl<T, const SIGNED: bool> Sealed for BySize<'_, T, SIGNED> {}
+
+impl<T: Copy, const SIGNED: bool> Primitive for BySize<'_, T, SIGNED> {
+    const SHAPE: Shape = match size_of::<T>() {
+        size @ ..=8 if SIGNED => Shape::new(Kind::AsDeclared, -(size as isize), 0),
+        size @ ..=8 => Shape::new(Kind::AsDeclared, size.next_power_of_two() as isize, 0),
+        9..=16 => Shape::new(Kind::DeclaredInHalves, 8, 8),
+        _ => Shape::new(Kind::DeclaredByAddress, 8, 0),
+    };
+
+    #[inline(always)]
+    fn words(&self) -> Words {
+        if size_of::<T>() > size_of::<Words>() {
+            return words([address_of::<T>(self.0), 0]);
+        }
+        let mut halves = words([0, 0]);
+        // SAFETY: the value fits, as just checked, and any bytes are a `MaybeUninit`.
+        unsafe { halves.as_mut_ptr().cast::<T>().write_unaligned(*self.0) };
+        halves
+    }
+}
