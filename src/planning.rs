@@ -40,6 +40,10 @@ pub struct Options {
 }
 
 impl Options {
+    pub fn names_cases(&self) -> bool {
+        !self.cases.is_empty()
+    }
+
     /// From here on, a signal ends the harness's children before it ends us.
     pub fn plan(&self) -> Result<(Plan, Cache)> {
         usdt_harness::stop_children_on_signals()?;

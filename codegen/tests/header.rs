@@ -55,6 +55,58 @@ fn every_macro_is_clean_under_strict_warnings_and_can_be_switched_off() {
 }
 
 #[test]
+fn every_standard_is_clean_beside_sys_sdt_h() {
+    // sys/sdt.h is not clean itself under clang's -Wpedantic, so only its own probe is excused.
+    let code = format!(
+        "#include <sys/sdt.h>\n{EVERY_MACRO}\n#pragma GCC diagnostic ignored \"-Wpedantic\"\n\
+         void other(int n) {{ STAP_PROBE1(demo, sdt, n); }}"
+    );
+    for standard in ["c99", "c11", "c17", "c2x", "c++11", "c++14", "c++17", "c++20", "c++2b"] {
+        let language = if standard.contains('+') { "c++" } else { "c" };
+        for compiler in ["gcc-12", "clang-19"] {
+            let command = format!("{compiler} -x{language} -std={standard} {STRICT} -O0");
+            assert_eq!(
+                specs(&compile(&command, &code).unwrap_or_else(|e| panic!("{command}: {e}"))).len(),
+                4
+            );
+        }
+    }
+}
+
+#[test]
+fn off_linux_there_are_no_probes() {
+    for target in [
+        "x86_64-apple-macos",
+        "aarch64-pc-windows-msvc",
+        "x86_64-unknown-freebsd",
+        "riscv64-linux-gnu",
+    ] {
+        let object = compile(&format!("clang-19 --target={target} {STRICT}"), EVERY_MACRO)
+            .unwrap_or_else(|e| panic!("{e}"));
+        assert!(!object.windows(7).any(|window| window == b"stapsdt"), "{target}");
+    }
+}
+
+#[test]
+fn a_wide_value_is_whole_in_memory() {
+    let code = "struct odd { char a[3]; }; void fire(__int128 a, struct odd b, long double c) { USDT(demo, wide, a, b, c); }";
+    for compiler in COMPILERS {
+        let object = compile(&format!("{compiler} -O2"), code).unwrap();
+        let file = ProbeFile::parse(&object).unwrap();
+        let arguments: Vec<_> = file.sites().next().unwrap().unwrap().arguments().collect();
+        assert_eq!(
+            arguments.iter().map(|a| a.layout.unwrap().to_string()).collect::<Vec<_>>(),
+            ["-16", "3", "16"]
+        );
+        assert!(
+            arguments
+                .iter()
+                .all(|argument| matches!(argument.operand, usdt_notes::Operand::Memory(_)))
+        );
+    }
+}
+
+#[test]
 #[cfg(target_arch = "x86_64")]
 fn intel_syntax_gives_the_same_specs() {
     for compiler in COMPILERS {

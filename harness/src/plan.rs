@@ -50,6 +50,8 @@ pub struct Cell {
 pub struct Plan {
     /// Never empty.
     pub cells: Vec<Cell>,
+    /// The names of the cases that have no cell, for their language or their `only:`.
+    pub left_out: Vec<String>,
     required: bool,
     pub(crate) guest: GuestSettings,
     pub(crate) timeouts: Timeouts,
@@ -112,8 +114,9 @@ impl Plan {
         let tracers = named_axis(&selection.tracers, &profile.tracers, |name| matrix.tracer(name))?;
         let counts = [cases.len(), architectures.len(), compilers.len(), opts.len(), tracers.len()];
 
-        let (mut cells, mut program) = (Vec::new(), 0);
+        let (mut cells, mut left_out, mut program) = (Vec::new(), Vec::new(), 0);
         for case in cases.into_iter().map(Arc::new) {
+            let before = cells.len();
             for &arch in &architectures {
                 for (compiler, &opt) in
                     compilers.iter().flat_map(|c| opts.iter().map(move |opt| (c, opt)))
@@ -128,6 +131,7 @@ impl Plan {
                     program += 1;
                 }
             }
+            left_out.extend((cells.len() == before).then(|| case.name.clone()));
         }
         if cells.is_empty() {
             let axes = ["cases", "architectures", "compilers", "optimisation levels", "tracers"];
@@ -138,6 +142,7 @@ impl Plan {
         }
         Ok(Self {
             cells,
+            left_out,
             required: profile.required,
             guest: matrix.guest,
             timeouts: matrix.timeouts,

@@ -56,6 +56,11 @@ pub fn run(options: &Options) -> Result<Status> {
     })?;
     drop(meter);
     printed?;
+    if options.planning.names_cases() && !plan.left_out.is_empty() {
+        let names = printable_line(&plan.left_out.join(", "));
+        options
+            .say(&format!("not run, as no chosen cell applies to them: {names}"), &mut stdout)?;
+    }
     options.say(&summary.to_string(), &mut stdout)?;
     if let Some(path) = &options.junit {
         emit(Some(path), &junit(&outcomes)?)?;

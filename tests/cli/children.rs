@@ -107,3 +107,15 @@ fn a_guest_that_does_not_boot_fails_its_cells() {
         .says(&["while booting"]);
     assert_eq!(processes(&sandbox), [""; 0]);
 }
+
+#[test]
+fn a_program_can_neither_leave_a_daemon_nor_signal_the_harness() {
+    let sandbox = Sandbox::new();
+    let body = "int ends[2]; char byte; signal(SIGTERM, SIG_IGN); kill(0, SIGTERM); USDT(demo, one); \
+        if (pipe(ends) || !fork()) { setsid(); close(ends[1]); pause(); } close(ends[1]); if (read(ends[0], &byte, 1)) return 1;";
+    sandbox
+        .case("case.c", &["expect: demo:one", "flags: -include signal.h"], body)
+        .test(&["case.c"])
+        .exits(0);
+    assert_eq!(processes(&sandbox), [""; 0]);
+}

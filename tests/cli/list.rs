@@ -99,18 +99,10 @@ fn main() {
 #[test]
 fn rust_probes_show_names_and_types_even_stripped_or_unlinked() {
     let sandbox = Sandbox::new();
-    let rustc = |arguments: &str, source| {
-        let arguments: Vec<_> =
-            ["--edition=2024", source].into_iter().chain(arguments.split(' ')).collect();
-        sandbox.command("rustc", &arguments).run().unwrap();
-    };
-    let usdt_sys = concat!(env!("CARGO_MANIFEST_DIR"), "/usdt-sys/src/lib.rs");
-    rustc(
-        r#"--crate-type=rlib --crate-name=usdt_sys --cfg=feature="std" --cfg=feature="alloc""#,
-        usdt_sys,
-    );
-    sandbox.write("p.rs", EVERY_KIND);
-    rustc("--extern=usdt_sys=libusdt_sys.rlib --emit=link,obj -Ccodegen-units=1", "p.rs");
+    sandbox.write("p.rs", EVERY_KIND).build_usdt_sys();
+    sandbox
+        .run("rustc --edition=2024 p.rs -L. --extern=usdt_sys --emit=link,obj -Ccodegen-units=1")
+        .exits(0);
     sandbox.command("strip", &["p"]).run().unwrap();
     for file in ["p", "p.o"] {
         let mut signatures = sandbox.usdt(&["list", "--json", file]).exits(0).column("signature");

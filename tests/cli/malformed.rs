@@ -9,6 +9,9 @@ fn a_malformed_case_is_refused_at_its_line() {
         ("//@ expect demo", "write `//@ name: text`"),
         ("// @expect: demo:one 7", "starts its line"),
         ("int x; //@ expect: demo:one 7", "starts its line"),
+        ("char *url = \"http://\"; //@ expect: demo:one 7", "starts its line"),
+        ("//@ bpftrace: demo:one { exit(); }", "would go unseen"),
+        ("//@ features: disable", "for Rust"),
         ("//@ expect: one 7", "not `provider:name`"),
         ("//@ expect: demo:one{} 7", "not `provider:name`"),
         ("//@ expect: demo:one seven", "bad value at `seven`"),
@@ -31,6 +34,18 @@ fn a_malformed_case_is_refused_at_its_line() {
         let run = sandbox.test(&["case.c"]).exits(2).says(&[cause, "case.c:2", line]);
         assert_eq!(run.stdout, "");
     }
+}
+
+#[test]
+fn a_directive_that_would_do_nothing_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .case("alone.c", &["traced: 0"], "")
+        .test(&["alone.c"])
+        .exits(2)
+        .says(&["nothing is attached"]);
+    sandbox.case("folder/main.c", &["note: a:b"], "").write("folder/a.h", "//@ expect: a:b");
+    sandbox.test(&["folder"]).exits(2).says(&["a.h:1", "not from headers"]);
 }
 
 #[test]

@@ -37,6 +37,30 @@ impl Sandbox {
         self
     }
 
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Runs a command whose arguments have no spaces.
+    pub fn run(&self, line: &str) -> Run {
+        let words: Vec<_> = line.split(' ').collect();
+        Run::of(&self.command(if words[0] == "usdt" { USDT } else { words[0] }, &words[1..]))
+    }
+
+    /// Builds `libusdt_sys.rlib` here.
+    pub fn build_usdt_sys(&self) {
+        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/usdt-sys/src/lib.rs");
+        let flags = [
+            "--edition=2024",
+            "--crate-type=rlib",
+            "--crate-name=usdt_sys",
+            "--cfg=feature=\"std\"",
+            "--cfg=feature=\"alloc\"",
+            source,
+        ];
+        self.command("rustc", &flags).run().unwrap();
+    }
+
     /// A C case: `directives` from line 1, then `body` as that of `main`.
     pub fn case(&self, name: &str, directives: &[&str], body: &str) -> &Self {
         let directives: String = directives.iter().map(|line| format!("//@ {line}\n")).collect();

@@ -109,3 +109,12 @@ fn a_matrix_can_name_a_compiler_by_its_path() {
     verdicts.sort();
     assert_eq!(verdicts, ["pass", "skip"]);
 }
+
+#[test]
+fn a_named_case_that_gets_no_cell_is_mentioned() {
+    with_a_case()
+        .write("other.rs", "")
+        .test(&["case.c", "other.rs"])
+        .exits(0)
+        .says(&["not run", "other.rs"]);
+}

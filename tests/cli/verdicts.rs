@@ -21,7 +21,7 @@ fn a_wrong_value() {
 
 #[test]
 fn a_wrong_value_of_each_kind_spoils_only_its_own_cell() {
-    let body = r#"char s[] = "GET"; short a[] = {1, 2}; USDT(demo, all, ~0UL, -1L, s, a, 0x0201, (char *)0);"#;
+    let body = r#"char s[] = "GET"; short a[] = {1, 2}; USDT(demo, all, ~0UL, -1L, s, a, (short)0x0201, (char *)0);"#;
     let right = ["18446744073709551615", "-1", "\"GET\"", "&{i16 1 2}", "{u8 1 2}", "0"];
     let wrong = [
         (0, "-1"),
@@ -110,6 +110,29 @@ fn a_wrong_note() {
 }
 
 #[test]
+fn what_a_tracer_cannot_tell_apart_does_not_pass() {
+    fails(&["expect: demo:one \"\""], FIRE_7, "events", &["wrong value"]);
+    fails(
+        &["expect: demo:one 7"; 2],
+        "USDT(demo, one, 7); USDT(demo, one, 7, 8);",
+        "note",
+        &["accounts for"],
+    );
+    fails(&["expect: demo:one {i32 7}"], "USDT(demo, one, 7L);", "note", &["of the sizes"]);
+}
+
+#[test]
+fn thousands_of_events_arrive() {
+    let (sandbox, directives) = (Sandbox::new(), ["expect: demo:one \"x\""; 4000]);
+    sandbox.case(
+        "case.c",
+        &directives,
+        r#"char s[] = "x"; for (int i = 0; i < 4000; i++) USDT(demo, one, s);"#,
+    );
+    sandbox.test(&["case.c", "--tracer", "bpftrace-0.23"]).exits(0);
+}
+
+#[test]
 fn wrong_code() {
     fails(
         &["code: main nop; ret"],
@@ -172,7 +195,12 @@ fn wrong_output_of_a_clause_or_of_the_program() {
     fails(&[clause, "output: got 8"], FIRE_7, "events", &["found: got 7"]);
     fails(&[clause, "output: got *"], &FIRE_7.repeat(2), "events", &["extra line"]);
     fails(&["untraced: a"], r#"puts("b");"#, "run", &["found: b"]);
-    fails(&["traced: a"], r#"puts("b");"#, "trace", &["found: b"]);
+    fails(
+        &["traced: a", "expect: demo:one"],
+        r#"USDT(demo, one); puts("b");"#,
+        "trace",
+        &["found: b"],
+    );
 }
 
 #[test]

@@ -18,10 +18,13 @@
 ///   copy a field of a packed struct with braces, `{ header.length }`.
 /// - [`Arg`](crate::Arg) lists their types. A probe has 12 slots; bpftrace before 0.24 reads only
 ///   the first 6 on x86-64 and 8 on arm64.
-/// - A literal or a `const { }` block goes into the note itself and costs no instruction. Such a
-///   block cannot use generic parameters or `Self`: leave out the `const` there.
+/// - A literal or a `const { }` block that is an integer of up to 64 bits, a float, a `bool` or a
+///   `char` goes into the note itself and costs no instruction. Such a block
+///   cannot use generic parameters or `Self`: leave out the `const` there.
 /// - An integer literal without a suffix is an `i32`, or the first of `i64`, `u64`, `i128` and
 ///   `u128` that holds it.
+/// - A macro of your own should pass arguments on as `$($tokens:tt)*`: an `$argument:expr` hides
+///   its name and its `const`.
 /// - Tracers cannot fault a page in, so a string that the program has not touched yet, often a
 ///   literal, may arrive empty. [`probe_lazy!`](crate::probe_lazy!) prevents that.
 /// - `semaphore = PATH,` before the provider selects a [shared semaphore](crate::semaphore!).
@@ -112,8 +115,8 @@ macro_rules! enabled {
 /// The spec is an ordinary string literal in the tracers' syntax, whichever syntax the assembly
 /// has, and may hold `{}` placeholders. Nothing checks it. The site uses local labels 7872 to 7875.
 ///
-/// On x86-64, a constant such as `4@$5` in `asm!` needs `options(att_syntax)`: in Intel syntax the
-/// compiler drops every `$`, and the build fails rather than write a wrong note.
+/// On x86-64, `4@$5` and `8@{0}` in `asm!` need `options(att_syntax)`. In Intel syntax the compiler
+/// drops the `$` and writes no `%`, and the build fails rather than write a wrong note.
 #[macro_export]
 macro_rules! site {
     ($provider:ident, $name:ident $(,)?) => {

@@ -52,6 +52,13 @@ macro_rules! __usdt_next {
     ($mode:ident $probe:tt $done:tt $supply:tt $name:ident = $($rest:tt)+) => {
         $crate::__usdt_value!($mode $probe $done $supply [::core::stringify!($name), ""] $($rest)+)
     };
+    // These two would pass for identifiers.
+    ($mode:ident $probe:tt $done:tt $supply:tt true $(, $($rest:tt)*)?) => {
+        $crate::__usdt_value!($mode $probe $done $supply ["", ""] true $(, $($rest)*)?)
+    };
+    ($mode:ident $probe:tt $done:tt $supply:tt false $(, $($rest:tt)*)?) => {
+        $crate::__usdt_value!($mode $probe $done $supply ["", ""] false $(, $($rest)*)?)
+    };
     ($mode:ident $probe:tt $done:tt $supply:tt $name:ident $(, $($rest:tt)*)?) => {
         $crate::__usdt_value!($mode $probe $done $supply [::core::stringify!($name), ""] $name $(, $($rest)*)?)
     };
@@ -132,15 +139,17 @@ macro_rules! __usdt_row {
 #[macro_export]
 macro_rules! __usdt_call {
     (formatting $([$type:ident $wide:ident $value:expr])*) => {
+        // As one tuple, the arguments would be passed on the caller's stack.
+        #[allow(clippy::too_many_arguments)]
         #[cold]
         #[inline(never)]
         fn __usdt_format<$($type: $crate::__private::Deferred),*>($($wide: $type),*) {
-            __usdt_fire($($crate::Arg::as_arg(&$type::finish($wide))),*);
+            __usdt_fire(($($crate::Arg::as_arg(&$type::finish($wide)),)*));
         }
         __usdt_format($($value),*);
     };
     ($mode:ident $([$type:ident $wide:ident $value:expr])*) => {
-        __usdt_fire($($value),*);
+        __usdt_fire(($($value,)*));
     };
 }
 

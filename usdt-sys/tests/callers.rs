@@ -71,6 +71,17 @@ fn calls_written_for_the_probe_crate_build() {
 }
 
 #[test]
+fn types_may_be_settled_after_the_probe() {
+    let mut last = None;
+    for word in ["a", "b"] {
+        probe_lazy!(caller, inferred, ?last, 2, 3, 4, 5, 6, 7, 8);
+        probe!(caller, many, word, 3, 4, 5, 6, 7, 8, 9);
+        last = Some(word.to_owned());
+    }
+    assert_eq!(last.as_deref(), Some("b"));
+}
+
+#[test]
 fn the_callers_names_do_not_disturb_the_macros() {
     mod core {}
     macro_rules! forward {

@@ -99,7 +99,10 @@ pub(super) fn scan(path: &Path, source: usize, text: &str) -> Result<Vec<Line>> 
     let mut lines: Vec<Line> = Vec::new();
     for (index, text) in text.trim_start_matches('\u{feff}').lines().enumerate() {
         let origin = || Origin::new(path, index + 1, text);
-        let Some(directive) = text.trim().strip_prefix(MARK) else {
+        // Doxygen marks a group with `//@{` and `//@}`.
+        let Some(directive) =
+            text.trim().strip_prefix(MARK).filter(|rest| !rest.starts_with(['{', '}']))
+        else {
             if is_misplaced(text) {
                 return Err(origin().error("a directive starts its line, with `//@`"));
             }
@@ -138,11 +141,10 @@ fn split(directive: &str) -> Option<(&str, Option<&str>, &str)> {
 
 /// Whether a comment looks meant as a directive. Ignoring it would quietly drop an expectation.
 fn is_misplaced(line: &str) -> bool {
-    let Some((_, comment)) = line.split_once("//").or_else(|| line.split_once("/*")) else {
-        return false;
-    };
-    let directive = comment.trim_start_matches(['/', ' ', '\t']).strip_prefix('@');
-    directive.and_then(split).is_some_and(|(name, ..)| NAMES.contains(&name))
+    let comments =
+        line.match_indices("//").chain(line.match_indices("/*")).map(|(at, _)| &line[at + 2..]);
+    let directives = comments.filter_map(|comment| comment.trim_start().strip_prefix('@'));
+    directives.filter_map(split).any(|(name, ..)| NAMES.contains(&name))
 }
 
 impl Line {
@@ -263,7 +265,10 @@ impl Xfail {
     fn parse(text: &str) -> Result<Self, String> {
         const FORM: &str =
             "write `xfail(condition): STAGE /symptom/ -- reason`; the symptom is optional";
-        let (head, reason) = text.rsplit_once(" -- ").ok_or(FORM)?;
+        let after_symptom =
+            text.find("/ -- ").filter(|_| first_word(text).1.starts_with('/')).unwrap_or(0);
+        let separator = after_symptom + text[after_symptom..].find(" -- ").ok_or(FORM)?;
+        let (head, reason) = (&text[..separator], &text[separator + " -- ".len()..]);
         let (stage, symptom) = first_word(head.trim());
         Ok(Self {
             stage: Stage::EXPECTABLE

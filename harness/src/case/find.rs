@@ -96,6 +96,12 @@ fn within(root: &Path, prefix: &Path) -> Result<Vec<Found>> {
     let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
     let mut walk = walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path()));
     while let Some(entry) = walk.next() {
+        // A dangling link matters only if it is named like a source.
+        let is_stray =
+            |link: &Path| link.is_symlink() && !link.exists() && Language::of(link).is_none();
+        if entry.as_ref().is_err_and(|error| error.path().is_some_and(is_stray)) {
+            continue;
+        }
         let path = entry.at(root)?.into_path();
         let files = if path.is_dir() {
             program_in(&path)?

@@ -55,7 +55,7 @@ impl Language {
     fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()? {
             "c" => Some(Self::C),
-            "cc" | "cpp" | "cxx" => Some(Self::Cxx),
+            "C" | "c++" | "cc" | "cpp" | "cxx" => Some(Self::Cxx),
             "rs" => Some(Self::Rust),
             _ => None,
         }
@@ -115,6 +115,9 @@ impl Case {
                 uses_sdt,
             });
         }
+        if path.is_dir() {
+            refuse_directives_in_headers(path)?;
+        }
         let (declarations, lines): (Vec<_>, Vec<_>) =
             lines.into_iter().partition(|line| line.name == "variants");
         let variants = parse_variants(declarations)?;
@@ -132,11 +135,22 @@ impl Case {
     fn check_consistent(&self) -> Result<()> {
         let has_clause =
             self.directives.iter().any(|directive| matches!(directive.kind, Kind::Bpftrace(_)));
+        let has_expect =
+            self.directives.iter().any(|directive| matches!(directive.kind, Kind::Expect(..)));
         for Directive { origin, source, kind, .. } in &self.directives {
             let problem = match kind {
                 Kind::Output(_) if !has_clause => {
                     "`output` is for what a `bpftrace` clause prints; for the program's own output, \
                      use `untraced` or `traced`"
+                }
+                Kind::Traced(_) if !has_clause && !has_expect => {
+                    "nothing is attached without an `expect` or a `bpftrace` clause"
+                }
+                Kind::Bpftrace(clause) if clause.exits() && has_expect => {
+                    "with `exit()`, later events would go unseen; use `output` in place of `expect`"
+                }
+                Kind::Features(_) if !self.has(Language::Rust) => {
+                    "features are those of usdt-sys, for Rust"
                 }
                 Kind::Library(_) if *source == 0 => "the main file cannot be a library",
                 Kind::Library(Library::Rlib)
@@ -185,6 +199,26 @@ impl Case {
     }
 }
 
+fn refuse_directives_in_headers(folder: &Path) -> Result<()> {
+    for entry in folder.read_dir().at(folder)? {
+        let path = entry.at(folder)?.path();
+        if path
+            .extension()
+            .is_some_and(|extension| ["h", "hh", "hpp"].iter().any(|known| extension == *known))
+        {
+            let text = std::fs::read(&path).at(&path)?;
+            if let Some(line) =
+                directive::scan(&path, 0, &String::from_utf8_lossy(&text))?.into_iter().next()
+            {
+                return Err(line
+                    .origin
+                    .error("directives are read from source files, not from headers"));
+            }
+        }
+    }
+    Ok(())
+}
+
 fn parse_variants(declarations: Vec<directive::Line>) -> Result<Vec<String>> {
     let mut variants: Vec<String> = Vec::new();
     for line in declarations {
@@ -192,7 +226,7 @@ fn parse_variants(declarations: Vec<directive::Line>) -> Result<Vec<String>> {
             let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "+-_".contains(c));
             if line.condition.is_some() || !is_plain || Condition::parse(name, &variants).is_ok() {
                 return Err(line.origin.error(
-                    "`variants` takes no condition, and names of letters, digits and `+-_` that mean nothing else",
+                    format!("bad variant `{name}`: `variants` takes no condition, and names of letters, digits and `+-_` that mean nothing else"),
                 ));
             }
             variants.push(name.to_owned());

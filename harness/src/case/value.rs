@@ -57,6 +57,11 @@ impl Fields {
         self.0.last().map_or(0, |field| field.offset + field.size)
     }
 
+    /// The size that C would give them as a struct.
+    pub fn padded_size(&self) -> usize {
+        self.size().next_multiple_of(self.0.iter().map(|field| field.size).max().unwrap_or(1))
+    }
+
     pub fn matches(&self, bytes: &[u8]) -> bool {
         self.0.iter().all(|field| field.read(bytes) == Some(field.value))
     }

@@ -5,6 +5,9 @@ use crate::case::{Directive, Kind, ProbeName, Value};
 use crate::tracer::{Event, Observed, Reads};
 use crate::{Failure, Origin, Stage};
 
+/// Where Linux can map a program's memory.
+const USER_ADDRESSES: std::ops::Range<u64> = 1 << 16..1 << 56;
+
 struct Expected<'a> {
     origin: &'a Origin,
     probe: &'a ProbeName,
@@ -76,10 +79,16 @@ pub(crate) fn check_events(
             let wrong_argument =
                 first_wrong_argument(this, event, notes).filter(|_| *this.probe == event.probe);
             let problem = match wrong_argument {
-                _ if events.len() < expected.len() => {
+                _ if events.len() < expected.len()
+                    && expected[at..].iter().any(|later| agree(&(later, event))) =>
+                {
                     "missing event: another came in its place".to_owned()
                 }
-                _ if events.len() > expected.len() => "extra event before this one".to_owned(),
+                _ if events.len() > expected.len()
+                    && events[at..].iter().any(|later| agree(&(this, later))) =>
+                {
+                    "extra event before this one".to_owned()
+                }
                 Some(index) => format!("wrong value in arg{index}"),
                 None => "another probe fired".to_owned(),
             };
@@ -92,15 +101,15 @@ fn first_wrong_argument(expected: &Expected<'_>, event: &Event, notes: &Notes) -
     expected.values.iter().enumerate().position(|(index, value)| {
         let observed = event.arguments.get(index).cloned().unwrap_or_default();
         let pointee = value.pointee_size().and_then(|size| observed.bytes.get(&size));
-        // A failed read gives zeros, so an empty value would match a null pointer too.
-        let is_address = observed.word.is_some_and(|word| word != 0);
+        // A failed read gives zeros, which would match an empty value whatever the argument was.
+        let is_address = observed.word.is_some_and(|word| USER_ADDRESSES.contains(&word));
         !match value {
             Value::Any => true,
             Value::Integer(value) => integers(&observed, event, index, notes).contains(value),
             Value::String(text) => is_address && observed.string.as_ref() == Some(text),
-            Value::Bytes(bytes) => {
-                is_address && pointee.map_or(bytes.is_empty(), |pointee| pointee == bytes)
-            }
+            // An empty slice may point anywhere but at null.
+            Value::Bytes(bytes) if bytes.is_empty() => observed.word.is_some_and(|word| word != 0),
+            Value::Bytes(bytes) => is_address && pointee == Some(bytes),
             Value::Pointee(fields) => {
                 is_address && pointee.is_some_and(|pointee| fields.matches(pointee))
             }

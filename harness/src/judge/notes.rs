@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use usdt_notes::{Argument, ProbeFile};
 
-use crate::case::{Clause, Directive, Kind, ProbeName};
+use crate::case::{Clause, Directive, Kind, ProbeName, Value};
 use crate::error::At;
 use crate::machine::Program;
 use crate::{Failure, Stage};
@@ -24,6 +24,14 @@ pub(crate) struct Notes {
 
 fn failure(message: String) -> Failure {
     Failure::new(Stage::Note, message)
+}
+
+fn fit(values: &[Value], site: &[Argument<'_>]) -> bool {
+    values.len() == site.len()
+        && values.iter().zip(site).all(|(value, argument)| match (value, argument.layout) {
+            (Value::Inline(fields), Some(layout)) => fields.padded_size() == layout.size as usize,
+            _ => true,
+        })
 }
 
 impl Notes {
@@ -106,6 +114,11 @@ impl Notes {
             let describes = |d: &&Directive| matches!(&d.kind, Kind::Note(p, pattern) if p == probe && pattern.matches(spec));
             directives.iter().any(describes)
         };
+        let is_expected = |site: &[Argument<'_>]| {
+            directives.iter().any(
+                |d| matches!(&d.kind, Kind::Expect(p, values) if p == probe && fit(values, site)),
+            )
+        };
         let problem = match kind {
             Kind::Note(_, pattern) if !specs.iter().any(|spec| pattern.matches(spec)) => {
                 "no site of it matches"
@@ -113,10 +126,12 @@ impl Notes {
             Kind::Note(..) if !specs.iter().all(|spec| is_described(&spec)) => {
                 "one of its sites matches no `note:`"
             }
-            Kind::Expect(_, values)
-                if self.arguments(probe).all(|arguments| arguments.len() != values.len()) =>
-            {
-                "no site of it has as many arguments as this has values"
+            Kind::Expect(_, values) if !self.arguments(probe).any(|site| fit(values, &site)) => {
+                "no site of it has as many arguments as this has values, of the sizes that `{...}` gives"
+            }
+            // A tracer does not say which site fired, so a longer one would pass for a shorter.
+            Kind::Expect(..) if !self.arguments(probe).all(|site| is_expected(&site)) => {
+                "one of its sites has arguments that no `expect:` accounts for"
             }
             _ => return Ok(()),
         };

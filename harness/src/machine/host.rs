@@ -28,13 +28,12 @@ pub(super) fn can_trace() -> bool {
 
 pub(super) fn run(job: &Job) -> Result<()> {
     let deadline = job.seal()?;
-    let command = if Path::new(TRACEFS).join("events").exists() {
-        Command::new("sh").arg(SCRIPT)
-    } else {
-        // Newer tracers need tracefs. A private namespace leaves the host's mounts as they are.
-        let mount_and_run = format!("mount -t tracefs none {TRACEFS}; exec sh {SCRIPT}");
-        Command::new("unshare").args(["--mount", "sh", "-c", &mount_and_run])
-    };
+    // Newer tracers need tracefs, and a private namespace leaves the host's mounts as they are. One
+    // for processes ends them all with the job, even those that start a session of their own.
+    let start =
+        format!("[ -e {TRACEFS}/events ] || mount -t tracefs none {TRACEFS}; exec sh {SCRIPT}");
+    let command =
+        Command::new("unshare").args(["--pid", "--fork", "--mount-proc", "sh", "-c", &start]);
     // As bare as a guest's, so that the user's BPFTRACE_* settings change no verdict.
     let environment = [
         ("PATH", std::env::var_os("PATH").unwrap_or_default()),

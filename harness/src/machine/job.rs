@@ -109,8 +109,8 @@ impl Ran {
         Some(match (self.status, Signal::try_from(self.status - 128)) {
             (0, _) => return None,
             (_, Ok(Signal::SIGKILL)) => "timed out or was killed".to_owned(),
-            _ if self.has_timed_out() => "timed out".to_owned(),
-            (_, Ok(signal)) => format!("crashed with {signal}"),
+            _ if self.has_timed_out() => "timed out (status 124)".to_owned(),
+            (_, Ok(signal)) => format!("crashed with {signal} (status {})", self.status),
             (status, _) => format!("exited with status {status}"),
         })
     }

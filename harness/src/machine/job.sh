@@ -12,8 +12,8 @@ run_program() {
 		cd "$folder" || exit
 		# 16 MiB, so that a program that prints for ever cannot fill the disk.
 		ulimit -f 32768
-		# --foreground keeps it in our process group, which is what gets killed.
-		exec timeout --foreground -k 1 "$seconds" "$@" ./main
+		# In a session of its own, a signal to its group reaches nothing of ours.
+		exec timeout --foreground -k 1 "$seconds" setsid "$@" ./main
 	) </dev/null >"out/$folder.stdout" 2>"out/$folder.stderr" 3<&-
 	echo $? >"out/$folder.status"
 }

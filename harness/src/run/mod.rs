@@ -62,7 +62,7 @@ impl Runner<'_> {
         let mut order: Vec<usize> = indices.into_iter().collect();
         order.sort_unstable();
         order.dedup();
-        let temp = std::path::absolute(std::env::temp_dir()).at(std::env::temp_dir())?;
+        let temp = std::path::absolute(std::env::temp_dir()).unwrap_or("/tmp".into());
         let mut scratch =
             tempfile::Builder::new().prefix("usdt-test-").tempdir_in(&temp).at(temp)?;
         let session = Session {

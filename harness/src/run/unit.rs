@@ -106,6 +106,7 @@ fn build<'a>(session: &Session<'_>, cells: &'a [Live<'a>]) -> Built<'a> {
         .join(format!("{}-{}-{}-{}", cell.program, cell.arch, cell.compiler.name, cell.opt));
     let own_timeout = directives
         .iter()
+        .rev()
         .find_map(|d| if let Kind::Timeout(limit) = d.kind { Some(limit) } else { None });
     let mut program =
         Program { folder, files: Vec::new(), deadline: own_timeout.unwrap_or(timeouts.run) };

@@ -100,7 +100,7 @@ impl Build<'_> {
     }
 
     fn library(&self, source: usize) -> Option<Library> {
-        self.directives.iter().find_map(|directive| match directive.kind {
+        self.directives.iter().rev().find_map(|directive| match directive.kind {
             Kind::Library(library) if directive.source == source => Some(library),
             _ => None,
         })

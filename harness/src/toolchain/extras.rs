@@ -24,6 +24,7 @@ impl Extras {
     pub fn find(case: &Case, directives: &[&Directive], arch: Arch) -> Result<Self, Missing> {
         let linker = directives
             .iter()
+            .rev()
             .find_map(|d| if let Kind::Linker(name) = d.kind { Some(name) } else { None });
         let linker = linker.map(|name| Ok((name, find_linker(name, arch)?))).transpose();
         let sdt = case.sources.iter().any(|source| source.uses_sdt).then(find_sdt).transpose();

@@ -17,7 +17,7 @@
 //@ expect: cost:half_words -4 5
 //@ expect: cost:one_byte 6
 //@ expect: cost:lazy 49
-//@ expect: cost:formatted "8" 1
+//@ expect: cost:formatted "8" 1 "true" 4
 use std::hint::black_box;
 
 use usdt_sys::{probe, probe_lazy};
@@ -59,8 +59,8 @@ pub fn lazy(value: u64) {
 
 #[no_mangle]
 #[inline(never)]
-pub fn formatted(value: u64) {
-    probe_lazy!(cost, formatted, %value);
+pub fn formatted(value: u64, flag: &mut bool) {
+    probe_lazy!(cost, formatted, %value, ?flag);
 }
 
 fn main() {
@@ -69,5 +69,5 @@ fn main() {
     half_words(black_box(-4), black_box(5));
     one_byte(black_box(6));
     lazy(black_box(7));
-    formatted(black_box(8));
+    formatted(black_box(8), black_box(&mut true));
 }

@@ -46,7 +46,7 @@ fn main() {
     generic(&string, &string.as_str(), "");
     probe!(text, bytes, bytes, &bytes, &bytes[1..2]);
     probe!(text, system, &path, path.as_path(), c_string, c_string.as_c_str());
-    probe!(text, optional, Some(&string), black_box(None::<&str>), black_box(None::<&CStr>));
+    probe!(text, optional, &Some(&string), black_box(None::<&str>), black_box(None::<&CStr>));
     probe!(text, mixed, black_box(7_u8), string, -8, bytes);
     probe_lazy!(text, formatted, %string, ?bytes);
 

@@ -87,6 +87,7 @@ impl<'a, T: ?Sized> Deref for AsArg<'a, T> {
     message = "a probe cannot deliver `{Self}`",
     label = "not a number, a string or a thin pointer",
     note = "pass its fields, a reference to it, or a slice's `.as_ptr()` and `.len()`",
+    note = "a function needs `as *const ()`, and a byte array `[..]`",
     note = "or format it with `%` or `?` in `probe_lazy!`, or implement `usdt_sys::Arg` for it"
 )]
 pub trait Reference {

@@ -7,7 +7,7 @@ use core::ops::Deref;
 use super::formatted::Formatted;
 use super::{Arg, Primitive};
 
-/// Holds a copy of the value if it is `Copy`.
+/// Holds the value itself if it is [`Small`].
 #[derive(Debug)]
 pub struct Hold<'a, T: ?Sized>(ByReference<'a, T>);
 
@@ -22,10 +22,53 @@ impl<'a, T: ?Sized> Hold<'a, T> {
     }
 }
 
-impl<T: Copy> Hold<'_, T> {
+/// What can be held in a register, without the address of the caller's variable.
+#[diagnostic::on_unimplemented(
+    message = "the probe took this for a number, before it was known to be `{Self}`",
+    note = "write out the variable's type where it is declared"
+)]
+pub trait Small {
+    type Held<'a>
+    where
+        Self: 'a;
+
+    fn held(&self) -> Self::Held<'_>;
+}
+
+macro_rules! numbers {
+    ($($number:ty)*) => {$(
+        impl Small for $number {
+            type Held<'a> = Self;
+
+            #[inline(always)]
+            fn held(&self) -> Self {
+                *self
+            }
+        }
+    )*};
+}
+
+numbers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize bool char f32 f64);
+
+macro_rules! references {
+    ($($reference:ty),*) => {$(
+        impl<T: ?Sized> Small for $reference {
+            type Held<'a> = &'a T where Self: 'a;
+
+            #[inline(always)]
+            fn held(&self) -> &T {
+                self
+            }
+        }
+    )*};
+}
+
+references!(&T, &mut T);
+
+impl<'a, T: Small> Hold<'a, T> {
     #[inline(always)]
-    pub fn held(&self) -> T {
-        *self.0.0
+    pub fn held(&self) -> T::Held<'a> {
+        self.0.0.held()
     }
 }
 

@@ -36,7 +36,9 @@ pub use primitive::{Primitive, Shape};
 /// | [`ByValue`] | 1 | the bytes |
 ///
 /// The macros take those other references, but they do not implement this trait, since `&String`
-/// could then not be a string. Where a bound is `T: Arg`, pass a raw pointer.
+/// could then not be a string. Where a bound is `T: Arg`, pass a raw pointer. A reference to a
+/// number or to a type of your own is an address too, as is `b"GET"`, a reference to an array:
+/// write `*id`, `*self` or `b"GET"[..]` for the value.
 ///
 /// # Your own types
 ///

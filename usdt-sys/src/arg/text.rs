@@ -16,7 +16,22 @@ pub trait Slice {
     fn bytes(&self) -> &[u8];
 }
 
+/// The element of a byte slice. With `u8` alone, passing `vec![200, 100]` to a probe would make the
+/// compiler infer that type, and change what the program computes.
+#[diagnostic::on_unimplemented(
+    message = "a probe cannot deliver a slice or vector of `{Self}`",
+    note = "pass `.as_ptr()` and `.len()`; if they are bytes, say so where they are declared"
+)]
+pub trait Byte: Copy + 'static {}
+
+impl Byte for u8 {}
+impl Byte for i8 {}
+
 /// Anything that borrows as a [`Slice`].
+#[diagnostic::on_unimplemented(
+    message = "the probe took this for a reference to text, before it was known to be to `{Self}`",
+    note = "write out the variable's type where it is declared"
+)]
 pub trait Text {
     type Slice: Slice + ?Sized + 'static;
 
@@ -123,7 +138,7 @@ macro_rules! slices {
             }
         }
 
-        unsized_text!($type => $type);
+        unsized_text!([] $type => $type);
     )*};
 }
 
@@ -142,10 +157,10 @@ macro_rules! text {
 
 /// For arguments such as `name[..3]`.
 macro_rules! unsized_text {
-    ($type:ty => $slice:ty) => {
-        text!([] $type => $slice);
+    ([$($generics:tt)*] $type:ty => $slice:ty) => {
+        text!([$($generics)*] $type => $slice);
 
-        impl Arg for $type {
+        impl<$($generics)*> Arg for $type {
             type As<'a> = &'a $slice;
 
             #[inline(always)]
@@ -158,15 +173,39 @@ macro_rules! unsized_text {
 
 slices! {
     str: Str, 8, str::as_bytes;
-    [u8]: Bytes, 8, core::convert::identity;
     CStr: CStr, 0, CStr::to_bytes_with_nul;
+}
+
+impl<B: Byte> Slice for [B] {
+    const SHAPE: Shape = Shape::new(Kind::Bytes, 8, 8);
+
+    #[inline(always)]
+    fn bytes(&self) -> &[u8] {
+        // SAFETY: a `Byte` is `u8` or `i8`, which have one layout.
+        unsafe { core::slice::from_raw_parts(self.as_ptr().cast(), self.len()) }
+    }
+}
+
+unsized_text!([B: Byte] [B] => [B]);
+
+/// Or else `&Option<String>` would be the address of the option.
+impl<T: Text> Arg for &Option<T> {
+    type As<'a>
+        = Option<&'a T::Slice>
+    where
+        Self: 'a;
+
+    #[inline(always)]
+    fn as_arg(&self) -> Self::As<'_> {
+        self.as_ref().map(Text::slice)
+    }
 }
 
 #[cfg(feature = "alloc")]
 mod owned {
     use alloc::{borrow::Cow, boxed::Box, ffi::CString, rc::Rc, string::String, vec::Vec};
 
-    use super::{Arg, CStr, Text};
+    use super::{Arg, Byte, CStr, Text};
 
     macro_rules! owned_text {
         ($([$($generics:tt)*] $type:ty => $slice:ty;)*) => {$(
@@ -180,28 +219,40 @@ mod owned {
         [] Box<str> => str;
         [] Rc<str> => str;
         ['b] Cow<'b, str> => str;
-        [] Vec<u8> => [u8];
-        [] Box<[u8]> => [u8];
-        [] Rc<[u8]> => [u8];
-        ['b] Cow<'b, [u8]> => [u8];
+        [B: Byte] Vec<B> => [B];
+        [B: Byte] Box<[B]> => [B];
+        [B: Byte] Rc<[B]> => [B];
+        ['b, B: Byte] Cow<'b, [B]> => [B];
         [] CString => CStr;
     }
 
     #[cfg(feature = "std")]
     mod system {
+        use std::borrow::Cow;
         use std::ffi::{OsStr, OsString};
         use std::path::{Path, PathBuf};
         use std::sync::Arc;
 
-        use super::super::{Arg, Kind, Shape, Slice, Text};
+        use super::super::{Arg, Byte, Kind, Shape, Slice, Text};
 
         slices!(OsStr: OsStr, 8, OsStr::as_encoded_bytes;);
-        unsized_text!(Path => OsStr);
+        unsized_text!([] Path => OsStr);
         owned_text! {
             [] OsString => OsStr;
             [] PathBuf => OsStr;
             [] Arc<str> => str;
-            [] Arc<[u8]> => [u8];
+            [B: Byte] Arc<[B]> => [B];
         }
+
+        impl Text for Cow<'_, Path> {
+            type Slice = OsStr;
+
+            #[inline(always)]
+            fn slice(&self) -> &OsStr {
+                self.as_os_str()
+            }
+        }
+
+        text_arguments!(['b] Cow<'b, Path>;);
     }
 }

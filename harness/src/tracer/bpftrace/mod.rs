@@ -28,8 +28,14 @@ pub(crate) enum Source {
 impl Source {
     pub fn of(tracer: &Tracer, arch: Arch, on_host: bool) -> Result<Self, Missing> {
         let installed = tracer.program.as_ref().filter(|_| on_host).and_then(find_program);
-        let debian =
-            tracer.debian.as_ref().map(|suite| Self::Debian(Root::new(suite, arch, [NAME])));
+        // A path that is mistyped must not quietly test another build.
+        let is_demanded =
+            on_host && tracer.program.as_ref().is_some_and(|path| path.components().count() > 1);
+        let debian = tracer
+            .debian
+            .as_ref()
+            .filter(|_| !is_demanded)
+            .map(|suite| Self::Debian(Root::new(suite, arch, [NAME])));
         installed.map(Self::Installed).or(debian).ok_or_else(|| {
             let program = tracer.program.clone().unwrap_or_default();
             let problem =

@@ -22,6 +22,9 @@ pub(super) const STOP_PROBE: (&str, &str, &str) = ("harness", "stop", "");
 /// Within what `buf()` takes by default in every version.
 const CHUNK: usize = 32;
 
+/// Newer versions reserve a KiB a string by default, and then lose events sooner.
+const STRING_LENGTH: usize = 64;
+
 pub(super) fn script(requests: &[&Request<'_>]) -> String {
     let (mut definitions, mut probes) = (String::new(), String::new());
     for (index, request) in requests.iter().enumerate() {
@@ -74,7 +77,8 @@ fn action(request: usize, watch: usize, reads: &[Reads]) -> String {
         record(&format!("hit %d {request} {watch}{formats}"), &format!(", tid{arguments}"));
     for (n, reads) in reads.iter().enumerate() {
         if reads.string {
-            action += &record(&format!("str %d {n} %s"), &format!(", tid, str(arg{n})"));
+            action +=
+                &record(&format!("str %d {n} %s"), &format!(", tid, str(arg{n}, {STRING_LENGTH})"));
         }
         for &length in &reads.lengths {
             for start in (0..length).step_by(CHUNK) {

@@ -1,5 +1,7 @@
 // Semaphores are defined, tested and named in different files.
-//@ variants: c c++
+//@ variants: c c++ lto
+//@ only(lto): O2
+//@ flags(lto): -flto -ffunction-sections -fdata-sections -Wl,--gc-sections
 //@ untraced: implicit=0 explicit=0
 //@ traced: implicit=1 explicit=1
 //@ expect: units:both 1
@@ -20,6 +22,9 @@ int main(void)
 
 	USDT_WITH_SEMA(units, both, one);
 	other(one + 1);
+	/* LTO removes the only site of this probe, and must leave the test its semaphore. */
+	if (USDT_IS_ACTIVE(units, removed))
+		return 1;
 	printf("implicit=%d explicit=%d\n", USDT_IS_ACTIVE(units, only_there), USDT_SEMA_IS_ACTIVE(units));
 	return 0;
 }

@@ -9,3 +9,9 @@ void other(int value)
 	USDT(units, only_there, value);
 	USDT_WITH_EXPLICIT_SEMA(units, units, with_explicit, value);
 }
+
+void never_called(void)
+{
+	if (0)
+		USDT_WITH_SEMA(units, removed);
+}

@@ -13,7 +13,7 @@ macro_rules! __usdt_emit {
     ) => {{
         $crate::__usdt_check_names!($provider $name);
         #[inline(always)]
-        fn __usdt_fire<$($type: $crate::Primitive),*>($($wide: $type),*) {
+        fn __usdt_fire<$($type: $crate::Primitive),*>(($($wide,)*): ($($type,)*)) {
             const { $crate::__private::check_slots(&[$($type::SHAPE),*]) };
             $(let _: *const $crate::Semaphore = &raw const $semaphore;)?
             $($crate::__usdt_touch!($mode $wide);)*

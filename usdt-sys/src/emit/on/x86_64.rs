@@ -22,7 +22,7 @@ macro_rules! __usdt_arch {
     };
     (end_of_argument) => {
         ".if .Lusdt.seen == 1\n\
-         .error \"in Intel syntax a constant in a spec loses its dollar sign: add options(att_syntax)\"\n\
+         .error \"in Intel syntax a spec's constants lose their dollar sign and its placeholders their percent sign: add options(att_syntax)\"\n\
          .endif\n.set .Lusdt.seen, 0\n"
     };
     (nop) => { $crate::__usdt_nop!() };

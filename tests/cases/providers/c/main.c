@@ -1,0 +1,26 @@
+// Typed probes convert each argument to its declared type, and split a struct by its size.
+//@ variants: c c++
+//@ provider: probes.d
+//@ note: demo:pair 8@* 8@*
+//@ note: demo:by__size 8@* 8@* 4@* 8@* -4@*
+//@ note: demo:scalars 1@* 4@* 8@* 8@* 8@*
+//@ expect: demo:pair 3 4
+//@ expect: demo:by__size {i32 1 -2} 3 0x070605 &{i64 8 9 10} -2
+//@ expect: demo:scalars 200 1 0x3ff0000000000000 "text" &{i64 3 4}
+#include "probes.h"
+
+int main(void)
+{
+	volatile int one = 1;
+	struct pair pair = { one + 2, one + 3 };
+	range_t range = { one, -2, 3 };
+	colour_t colour = { 5, 6, (uint8_t)(7 * one) };
+	struct big big = { { 8, 9, 10L * one } };
+	char text[] = "text";
+
+	DEMO_PAIR(pair);
+	DEMO_BY_SIZE(range, colour, big, one ? LOW : HIGH);
+	if (DEMO_SCALARS_ENABLED())
+		DEMO_SCALARS(200, one, one, text, &pair);
+	return 0;
+}
