@@ -46,6 +46,11 @@ need_rust() {
 	fi
 }
 
+# For the example that uses bindgen.
+need_libclang() {
+	need_packages libclang1-19 libclang-common-19-dev
+}
+
 need_rust_linters() {
 	if cargo fmt --version >/dev/null 2>&1 && cargo clippy --version >/dev/null 2>&1; then
 		return

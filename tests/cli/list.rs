@@ -129,3 +129,17 @@ fn rust_probes_show_names_and_types_even_stripped_or_unlinked() {
         assert_eq!(slots, row["args"].as_array().unwrap().len() as u64);
     }
 }
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn with_nop10_the_note_points_at_the_long_nop() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("p.rs", "fn main() { usdt_sys::probe!(a, b); }")
+        .build_usdt_sys_with(&["--cfg=feature=\"nop10\""]);
+    sandbox.run("rustc --edition=2024 p.rs -L. --extern=usdt_sys").exits(0);
+    let address = sandbox.run("usdt list --json p").exits(0).rows()[0]["address"].as_u64().unwrap();
+    let bytes = std::fs::read(sandbox.path("p")).unwrap();
+    let code = usdt_notes::ProbeFile::parse(&bytes).unwrap().code_at(address).unwrap();
+    assert_eq!(code[..10], [0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0]);
+}

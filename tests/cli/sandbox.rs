@@ -49,6 +49,10 @@ impl Sandbox {
 
     /// Builds `libusdt_sys.rlib` here.
     pub fn build_usdt_sys(&self) {
+        self.build_usdt_sys_with(&[]);
+    }
+
+    pub fn build_usdt_sys_with(&self, extra_flags: &[&str]) {
         let source = concat!(env!("CARGO_MANIFEST_DIR"), "/usdt-sys/src/lib.rs");
         let flags = [
             "--edition=2024",
@@ -58,7 +62,7 @@ impl Sandbox {
             "--cfg=feature=\"alloc\"",
             source,
         ];
-        self.command("rustc", &flags).run().unwrap();
+        self.command("rustc", &[&flags, extra_flags].concat()).run().unwrap();
     }
 
     /// A C case: `directives` from line 1, then `body` as that of `main`.

@@ -104,7 +104,7 @@ impl Case {
                     file.display()
                 )));
             }
-            let text = String::from_utf8_lossy(&text);
+            let text = String::from_utf8_lossy(&text).replace("\r\n", "\n").replace('\r', "\n");
             lines.extend(directive::scan(file, index, &text)?);
             let uses_sdt = text
                 .lines()
