@@ -1,27 +1,17 @@
-// lld lays .probes right behind RELRO and .data. Where the three share a file page, the kernel
-// counts in the wrong mapping of it. These sizes move both boundaries around a page.
-//@ variants: bare some much
+// lld lays .probes a little way behind RELRO. Where the two share a file page, the kernel counts in
+// the wrong mapping of it. The padding moves them through a page, so that some variant would.
+//@ variants: pad0 pad1 pad2 pad3
 //@ only: O2
 //@ linker: lld
-//@ flags(some): --cfg=some
-//@ flags(much): --cfg=much
+//@ flags(pad1|pad3): --cfg=odd
+//@ flags(pad2|pad3): --cfg=high
 // Guests have 4 KiB pages, so for larger ones the layout is all that can be checked.
 //@ untraced(x86_64): /^.probes at 0x\w+000$/
 //@ untraced(aarch64): /^.probes at 0x\w+0000$/
 //@ expect: layout:tick 1
-use std::hint::black_box;
-use std::sync::atomic::AtomicU8;
+const KIB: usize = cfg!(odd) as usize + 2 * cfg!(high) as usize;
 
-const SIZE: usize = if cfg!(some) {
-    1360
-} else if cfg!(much) {
-    2720
-} else {
-    16
-};
-
-static RELRO: [&str; SIZE / 16] = ["relocated"; SIZE / 16];
-static DATA: [AtomicU8; SIZE / 8] = [const { AtomicU8::new(1) }; SIZE / 8];
+static PADDING: [u8; 1024 * KIB] = [1; 1024 * KIB];
 
 extern "C" {
     static __ehdr_start: u8;
@@ -31,6 +21,6 @@ extern "C" {
 
 fn main() {
     println!(".probes at {:#x}", (&raw const PAGE).addr() - (&raw const __ehdr_start).addr());
-    black_box((&RELRO, &DATA));
+    std::hint::black_box(&PADDING);
     usdt_sys::probe_lazy!(layout, tick, 1);
 }
