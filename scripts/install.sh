@@ -66,11 +66,18 @@ usdt() {
 }
 
 # Takes the arguments of `usdt test`.
-need_tools() {
+need_packages_for() {
 	local packages
 	cargo build --locked --bin usdt
-	packages=$(usdt doctor "$@" --packages)
-	# shellcheck disable=SC2086 # one package a line
-	need_packages $packages
+	# What some packages lack shows only once they are installed.
+	for _ in first second; do
+		packages=$(usdt doctor "$@" --packages)
+		# shellcheck disable=SC2086 # one package a line
+		need_packages $packages
+	done
+}
+
+need_tools() {
+	need_packages_for "$@"
 	usdt setup "$@"
 }

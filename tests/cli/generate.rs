@@ -92,6 +92,31 @@ fn c_and_rust_write_the_same_notes_and_comments_become_docs() {
 }
 
 #[test]
+fn awkward_types_have_one_layout_in_both_languages() {
+    let provider = "
+        typedef uint8_t u8;
+        typedef short uint_t;
+        typedef struct opaque opaque_t;
+        typedef unsigned char uuid[16];
+        typedef struct { int a; } two[2], *handle;
+        typedef struct { string a, b; u8 n; } strings;
+        typedef struct { two pair; uint_t p; handle h; } wrapped;
+        struct bits { int a : 1; };
+        provider p { probe a(strings, wrapped, opaque_t *, uuid, struct bits *, void (*)(int), int) };";
+    let sandbox = generated("p.d", provider);
+    let c = "#include \"p.h\"\n#ifdef __cplusplus\n#include <atomic>\nstd::atomic<int> n;\n#else\n_Atomic int n;\n#endif\n\
+        typedef char same[sizeof(strings) == 24 && sizeof(wrapped) == 24 ? 1 : -1];\n\
+        void g(int); void f(strings s, wrapped w, opaque_t *o, uuid u, struct bits *b) { P_A(s, w, o, u, b, g, n); }\n";
+    let rust = "include!(\"p.rs\"); const _: () = assert!(size_of::<types::strings>() == 24 && size_of::<types::wrapped>() == 24);
+        const _: () = assert!(core::mem::offset_of!(types::wrapped, p) == 8 && size_of::<types::uint_t>() == 2);";
+    sandbox.write("c.c", c).write("rust.rs", rust).build_usdt_sys();
+    sandbox.run(&format!("{RUSTC} rust.rs")).exits(0);
+    for compiler in COMPILERS {
+        sandbox.run(&format!("{compiler} -c c.c")).exits(0);
+    }
+}
+
+#[test]
 fn toml_says_the_same_as_d() {
     let toml = "provider = 'db'\n[structs.pair]\ny = 'long'\nx = 'u8[2]'\n\n# Begins.\n[probes.query]\nz = 'u64'\na = 'const pair *'\n[probes.end]\n";
     let d = "typedef struct pair { long y; u8 x[2]; } pair;\nprovider db {\n// Begins.\nprobe query(u64 z, const pair *a);\nprobe end();\n};";
@@ -166,7 +191,7 @@ fn comments_stay_comments() {
 #[test]
 fn conditions_are_evaluated_and_includes_passed_on() {
     let sandbox = Sandbox::new();
-    sandbox.write("p.d", "#ifndef __P_D\n#define __P_D\n#include <sys/time.h>\nprovider p {\n#if defined(A) && A > 1\nprobe high();\n#elif A\nprobe low();\n#else\nprobe off(struct timeval);\n#endif\n};\n#endif");
+    sandbox.write("p.d", "#ifndef __P_D\n#define __P_D\n#include <sys/time.h>\nprovider p {\n#if defined(A) && A > 1\nprobe high();\n#elif A\nprobe low();\n#elifndef B\nprobe off(struct timeval);\n#endif\n};\n#endif");
     for (flags, expected) in [
         (" -DA=2", [true, false, false]),
         (" -DA", [false, true, false]),
@@ -214,7 +239,15 @@ fn what_cannot_be_generated_is_an_error_at_its_place() {
         ("p.d", "#include \"a\\\"b\"", "1:2", "a header's name"),
         ("p.d", "provider p { probe a(long double); };", "1:22", "not a type that C and Rust"),
         ("p.d", "provider p { probe a(int x, int x); };", "1:29", "has this name"),
-        ("p.d", "struct s { int a : 1; };\nprovider p { probe a(); };", "1:1", "bit-fields"),
+        (
+            "p.d",
+            "struct s { int a : 1; };\nprovider p { probe a(struct s); };",
+            "2:22",
+            "bit-fields",
+        ),
+        ("p.d", "enum e { ALL = ~0u };\nprovider p { probe a(enum e); };", "2:22", "beyond `int`"),
+        ("p.d", "#ifndef __x86_64__\n#endif", "1:9", "depends on the compiler"),
+        ("p.d", "#pragma pack(1)", "1:2", "packing"),
         ("p.toml", "provider = 'p'\n[probe.a]", "2:2", "unknown field `probe`"),
         ("p.toml", "provider = 'p\"'\n[probes.a]", "1:12", "a name takes"),
         ("p.toml", "provider = 'p'\n[probes.a]\nx = 'int; int y'", "3:5", "expected a type"),

@@ -88,7 +88,7 @@ macro_rules! probe_lazy {
 #[macro_export]
 macro_rules! enabled {
     (semaphore = $semaphore:path $(,)?) => {{
-        let _: *const $crate::Semaphore = &raw const $semaphore;
+        $crate::__usdt_check_semaphore!($semaphore);
         $crate::__usdt_test!("\"{semaphore}\"", $semaphore)
     }};
     ($provider:ident, $name:ident $(,)?) => {{

@@ -179,3 +179,12 @@ macro_rules! __usdt_own_semaphore {
         )
     };
 }
+
+/// In a closure that never runs, as Miri has no address for a foreign static.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __usdt_check_semaphore {
+    ($semaphore:path) => {
+        let _ = || -> *const $crate::Semaphore { &raw const $semaphore };
+    };
+}

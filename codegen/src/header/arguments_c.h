@@ -17,7 +17,7 @@
 	typedef __typeof__(USDT_IF_(sizeof(usdt_type_##n##_) == 1, (unsigned char)0, \
 			   USDT_IF_(sizeof(usdt_type_##n##_) == 2, (unsigned short)0, \
 			   USDT_IF_(sizeof(usdt_type_##n##_) == 4, 0U, 0UL)))) usdt_word_##n##_; \
-	__extension__ typedef union { usdt_type_##n##_ value; usdt_word_##n##_ bits; } \
+	__extension__ typedef union { usdt_type_##n##_ usdt_value_; usdt_word_##n##_ usdt_bits_; } \
 		usdt_copy_##n##_ __attribute__((__unused__)); \
 	enum { usdt_is_integer_##n##_ = USDT_IS_INTEGER_(usdt_type_##n##_) }; \
 	__extension__ typedef __typeof__(USDT_IF_(usdt_is_integer_##n##_, *(usdt_type_##n##_ *)0, 0U)) \
@@ -28,9 +28,9 @@
 
 /* Every branch must compile for every type, hence the stand-ins for x in those not taken. */
 #define USDT_COPY_(n, x) \
-	(usdt_copy_##n##_){ .value = USDT_IF_(USDT_IS_POINTER_(x), 0UL, (x)) }
+	(usdt_copy_##n##_){ .usdt_value_ = USDT_IF_(USDT_IS_POINTER_(x), 0UL, (x)) }
 #define USDT_WORD_(n, x) \
 	__extension__ USDT_IF_(!USDT_FITS_(usdt_type_##n##_), &USDT_COPY_(n, x), \
-		      USDT_IF_(!usdt_is_integer_##n##_, USDT_COPY_(n, x).bits, \
+		      USDT_IF_(!usdt_is_integer_##n##_, USDT_COPY_(n, x).usdt_bits_, \
 			       (usdt_word_##n##_)USDT_IF_(usdt_is_integer_##n##_, (x), 0)))
 #endif

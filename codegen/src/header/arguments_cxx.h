@@ -6,6 +6,9 @@ namespace usdt_private_ {
 
 /* By value, so that arrays and functions become pointers and bit-fields are accepted. */
 template <typename T> T decay(T);
+/* A std::atomic stands for its value. */
+template <template <typename> class Atomic, typename T>
+auto decay(const Atomic<T> &atomic) -> decltype(atomic.is_lock_free(), atomic.load());
 
 template <unsigned long Size> struct word_of { typedef unsigned long type; };
 template <> struct word_of<1> { typedef unsigned char type; };

@@ -15,6 +15,9 @@ extern "C++" {
 namespace usdt_private_ {
 template <typename T> struct declared {
 	static char accept(T);
+	/* C++ does not convert a function's address to void *, but a cast does. */
+	template <typename R, typename... A, typename U = T>
+	static typename std::enable_if<std::is_same<U, const volatile void *>::value, char>::type accept(R (*)(A...));
 	template <typename From> struct is_safe {
 		static const bool value = !is_integer<T>::value ||
 			!(std::is_floating_point<From>::value || std::is_pointer<From>::value);
@@ -76,7 +79,7 @@ template <typename T> struct declared {
 
 #else
 
-#define USDT_DECLARED_(n, type, x, message) typedef type usdt_declared_##n##_;
+#define USDT_DECLARED_(n, type, x, message) __extension__ typedef type usdt_declared_##n##_;
 #define USDT_CHECK_SLOTS_(count)
 #define USDT_SCALAR_USE_(n, x) (void)(usdt_declared_##n##_)(x);
 #define USDT_SIZED_HOLD_(n, x) usdt_declared_##n##_ usdt_held_##n##_ = (x);

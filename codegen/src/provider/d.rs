@@ -34,7 +34,7 @@ pub(crate) fn parse(tokens: &[Token]) -> Result<Declarations> {
                 });
             }
             // These tell DTrace how to present arguments, and change no probe.
-            "translator" | "inline" => drop(parser.statement()?),
+            "translator" | "inline" | "extern" => drop(parser.statement()?),
             // Configure scripts try `dtrace -G` on this.
             "BEGIN" => ["BEGIN", "{", "}"]
                 .into_iter()
@@ -139,8 +139,9 @@ impl<'a> Parser<'a> {
             self.at += 1;
             self.parameters()?;
         }
-        let end = self.expect(";")?;
-        let docs = trimmed(keyword.docs.iter().chain(&end.docs).cloned());
+        // SystemTap lets the last one go without.
+        let after = if self.peek(0) == "}" { &[][..] } else { &self.expect(";")?.docs };
+        let docs = trimmed(keyword.docs.iter().chain(after).cloned());
         Ok(Probe { name: name.text.clone(), docs, parameters, at: name.at.clone() })
     }
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crate::Location;
 use crate::error::Result;
 
-const DIRECTIVES: [&str; 13] = [
-    "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "pragma",
-    "error", "warning", "line",
+const DIRECTIVES: [&str; 15] = [
+    "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else",
+    "endif", "pragma", "error", "warning", "line",
 ];
 const PAIRS: [&str; 9] = ["<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "::"];
 

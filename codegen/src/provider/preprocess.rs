@@ -39,9 +39,17 @@ pub(crate) fn preprocess(items: Vec<Item>, defines: &[String]) -> Result<Preproc
         .map(as_line)
         .collect();
     let mut state = Preprocessed::default();
-    for item in lex(&prelude, "-D", false)?.into_iter().chain(items) {
+    let mut items = lex(&prelude, "-D", false)?.into_iter().chain(items).peekable();
+    while let Some(item) = items.next() {
+        // A macro that is defined right after it is tested is the file's own: a guard, or a default.
+        let guard = match items.peek() {
+            Some(Item::Directive(next)) if next.len() > 1 && next[0].text == "define" => {
+                next[1].text.as_str()
+            }
+            _ => "",
+        };
         match item {
-            Item::Directive(tokens) => state.directive(&tokens)?,
+            Item::Directive(tokens) => state.directive(&tokens, guard)?,
             Item::Token(token) if state.is_active() => {
                 let words = state.expand(&token)?;
                 state.tokens.extend(words.into_iter().map(|text| Token { text, ..token.clone() }));
@@ -60,19 +68,19 @@ impl Preprocessed {
         self.branches.last().is_none_or(|branch| branch.is_active)
     }
 
-    fn directive(&mut self, tokens: &[Token]) -> Result<()> {
+    fn directive(&mut self, tokens: &[Token], guard: &str) -> Result<()> {
         let Some((name, rest)) = tokens.split_first() else { return Ok(()) };
         let unmatched = || name.at.error("this has no `#if`");
         match name.text.as_str() {
             "if" | "ifdef" | "ifndef" => {
-                let is_active = self.is_active() && self.holds(name, rest)?;
+                let is_active = self.is_active() && self.holds(name, rest, guard)?;
                 let is_settled = is_active || !self.is_active();
                 self.branches.push(Branch { opened_by: name.clone(), is_active, is_settled });
             }
-            "elif" | "else" => {
+            "elif" | "elifdef" | "elifndef" | "else" => {
                 let branch = self.branches.pop().ok_or_else(unmatched)?;
                 let is_active =
-                    !branch.is_settled && (name.text == "else" || self.holds(name, rest)?);
+                    !branch.is_settled && (name.text == "else" || self.holds(name, rest, guard)?);
                 self.branches.push(Branch {
                     is_active,
                     is_settled: branch.is_settled || is_active,
@@ -95,21 +103,26 @@ impl Preprocessed {
                 self.includes
                     .push(checked_include(&file).map_err(|problem| name.at.error(problem))?);
             }
+            "pragma" if rest.first().is_some_and(|word| word.text == "pack") => {
+                return Err(name.at.error(
+                    "packing is not carried over: put such types in a header, and `#include` it",
+                ));
+            }
             "error" => return Err(name.at.error("the provider asks for an error here")),
             _ => {}
         }
         Ok(())
     }
 
-    fn holds(&self, directive: &Token, tokens: &[Token]) -> Result<bool> {
+    fn holds(&self, directive: &Token, tokens: &[Token], guard: &str) -> Result<bool> {
         if directive.text != "if" && directive.text != "elif" {
             let name = macro_name(directive, tokens)?;
-            // An include guard, or a default for something that is not set.
-            return Ok(if directive.text == "ifndef" {
-                !self.macros.contains_key(&name.text)
+            let is_defined = if name.text == guard {
+                self.macros.contains_key(guard)
             } else {
                 self.is_defined(name)?
-            });
+            };
+            return Ok(is_defined != directive.text.ends_with("ndef"));
         }
         let (mut words, mut rest) = (Vec::new(), tokens);
         while let Some(token) = rest.split_off_first() {

@@ -55,8 +55,8 @@ pub(super) fn find(words: &[&str]) -> Option<&'static Number> {
 /// How C spells a name that only providers know, or that needs a header which not all systems have.
 pub(super) fn c_spelling(word: &str) -> Option<&'static str> {
     match word {
-        "string" | "cstr" => Some("const char *"),
-        "ptr" => Some("const void *"),
+        "string" | "cstr" => Some("usdt_cstr_"),
+        "ptr" => Some("usdt_ptr_"),
         "userland" | "register" | "restrict" => Some(""),
         "_Bool" => Some("bool"),
         "uintptr_t" | "intptr_t" | "uintmax_t" | "intmax_t" => None,

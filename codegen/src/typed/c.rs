@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::types::{Base, Type};
+use super::types::{Base, Type, Types};
 use super::{Passing, ProviderFile, builtin};
 use crate::comment::c_comment;
 use crate::error::Result;
@@ -17,11 +17,27 @@ const C_STRING: u8 = 16;
 const STR: u8 = 130;
 const BYTES: u8 = 131;
 
+/// Typedefs, so that `string a, b;` declares two pointers.
+const PRELUDE: &str = "\
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#ifndef USDT_KIT_ALIASES_
+#define USDT_KIT_ALIASES_
+typedef const char *usdt_cstr_;
+typedef const void *usdt_ptr_;
+#endif
+";
+
 pub(super) fn header(file: &ProviderFile) -> Result<String> {
-    let mut body = String::from("#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n");
+    let mut body = String::from(PRELUDE);
     body.extend(file.declarations.includes.iter().map(|include| format!("#include {include}\n")));
     for definition in &file.declarations.definitions {
-        body += &format!("\n{}{}", c_comment(&definition.docs), self::definition(definition)?);
+        body += &format!(
+            "\n{}{}",
+            c_comment(&definition.docs),
+            self::definition(definition, &file.types)?
+        );
     }
     for provider in &file.declarations.providers {
         if !provider.docs.is_empty() {
@@ -50,8 +66,8 @@ pub(super) fn header(file: &ProviderFile) -> Result<String> {
     ))
 }
 
-/// The words with provider-only type names put into C.
-fn translated(words: &[String]) -> Vec<String> {
+/// The words with provider-only type names put into C, unless the provider defines them itself.
+fn translated(words: &[String], types: &Types) -> Vec<String> {
     let mut result = Vec::new();
     for (index, word) in words.iter().enumerate() {
         // A type starts its declaration; anywhere else, `string` is somebody's name.
@@ -59,26 +75,29 @@ fn translated(words: &[String]) -> Vec<String> {
         let starts = before.is_none_or(|word| matches!(word.as_str(), "{" | ";" | "(" | "typedef"));
         let is_enumerator = words[..index].iter().rev().take(3).any(|word| word == "enum");
         match builtin::c_spelling(word)
+            .filter(|_| types.get(word).is_none())
             .filter(|_| (starts && !is_enumerator) || QUALIFIERS.contains(&word.as_str()))
         {
             Some(spelling) => result.extend(spelling.split_whitespace().map(str::to_owned)),
             None => result.push(word.clone()),
         }
     }
-    result.dedup_by(|a, b| a == "const" && b == "const");
     result
 }
 
-fn definition(definition: &Definition) -> Result<String> {
+fn definition(definition: &Definition, types: &Types) -> Result<String> {
     let is_allowed = |word: &&String| {
-        word.chars().all(|c| c.is_ascii_alphanumeric() || "_*()[]{},;:=<>+-|&~^!/%.".contains(c))
+        matches!(word.as_bytes(), [b'\'', c, b'\''] if c.is_ascii_alphanumeric())
+            || word
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_*()[]{},;:=<>+-|&~^!/%.".contains(c))
     };
     if let Some(stray) = definition.words.iter().find(|word| !is_allowed(word)) {
         return Err(definition
             .at
             .error(format!("this definition has `{stray}`, which cannot be part of a type")));
     }
-    let mut words = translated(&definition.words);
+    let mut words = translated(&definition.words, types);
     words.push(";".to_owned());
     let (mut text, mut depth) = (String::new(), 0_usize);
     for line in
@@ -92,8 +111,8 @@ fn definition(definition: &Definition) -> Result<String> {
 }
 
 /// The pointer's type, made to accept a pointer to const as well.
-fn pointer_type(parameter: &Parameter, parsed: &Type) -> String {
-    let words = translated(&parameter.words);
+fn pointer_type(parameter: &Parameter, parsed: &Type, types: &Types) -> String {
+    let words = translated(&parameter.words, types);
     let (specifiers, rest) = words.split_at(specifiers_length(&words).unwrap_or(0));
     let is_direct =
         parsed.pointers == 1 && rest.first().is_some_and(|word| word == "*" || word == "[");
@@ -102,7 +121,9 @@ fn pointer_type(parameter: &Parameter, parsed: &Type) -> String {
     match parsed.base {
         Base::Void if parsed.pointers == 1 => "const volatile void *".to_owned(),
         _ if is_direct => format!("const volatile {} *", spell(&bare)),
-        _ if rest.iter().any(|word| word == "[") => "const volatile void *".to_owned(),
+        _ if rest.iter().any(|word| word == "[") || types.is_array(&bare) => {
+            "const volatile void *".to_owned()
+        }
         _ => spell(&words),
     }
 }
@@ -152,7 +173,7 @@ impl Pieces {
         format!("USDT_SIZED_KIND_({n})")
     }
 
-    fn add(&mut self, label: &str, parameter: &Parameter, passing: &Passing) {
+    fn add(&mut self, label: &str, parameter: &Parameter, passing: &Passing, types: &Types) {
         let declared = parameter.type_text();
         let mut fixed = |kind: u8, parts: &[(&str, &str)]| {
             parts.iter().for_each(|(c, wanted)| self.scalar(label, c, wanted));
@@ -167,10 +188,10 @@ impl Pieces {
                 fixed(BYTES, &[("const void *", "a pointer"), length])
             }
             Passing::Pointer(parsed) => {
-                fixed(POINTER, &[(&pointer_type(parameter, parsed), &declared)])
+                fixed(POINTER, &[(&pointer_type(parameter, parsed, types), &declared)])
             }
             Passing::BySize(_) => {
-                self.by_size(label, &spell(&translated(&parameter.words)), &declared)
+                self.by_size(label, &spell(&translated(&parameter.words, types)), &declared)
             }
         };
         self.signature.push(format!("{kind} {}", signature_entry(parameter)));
@@ -185,7 +206,7 @@ fn macros(file: &ProviderFile, provider: &Provider, probe: &Probe) -> Result<Str
             "{name}: {}",
             parameter.name.clone().unwrap_or_else(|| format!("argument {}", index + 1))
         );
-        pieces.add(&label, parameter, &passing);
+        pieces.add(&label, parameter, &passing, &file.types);
         if pieces.operand_count > MAX_OPERANDS {
             return Err(parameter.at.error("too many arguments of types whose size is not known; define the numbers among them here"));
         }

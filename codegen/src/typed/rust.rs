@@ -1,8 +1,9 @@
 //! Writes the Rust module for a provider file.
 
-use super::types::{Base, Shape, Type};
+use std::collections::HashSet;
+
+use super::types::{Base, Shape, Type, Types};
 use super::{Passing, ProviderFile};
-use crate::Location;
 use crate::comment::rust_comment;
 use crate::error::Result;
 use crate::provider::{Probe, Provider};
@@ -11,7 +12,6 @@ const TYPES_MODULE: &str = "types";
 /// The names are the provider's, and most programs use only some of them.
 const ALLOW: &str =
     "#[allow(dead_code, missing_docs, nonstandard_style, clippy::all, clippy::pedantic)]";
-const BEYOND_US: &str = "or use usdt-gen's `Builder::bindgen`";
 const KEYWORDS: [&str; 48] = [
     "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn",
     "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let",
@@ -32,14 +32,15 @@ fn identifier(name: &str) -> String {
 
 struct Writer<'a> {
     file: &'a ProviderFile,
-    /// From bindgen.
-    bindings: Option<&'a str>,
+    /// The names in the module of types. A pointer to any other type is to `c_void`.
+    known: HashSet<&'a str>,
 }
 
+/// `bindings` are from bindgen.
 pub(super) fn module(file: &ProviderFile, bindings: Option<&str>) -> Result<String> {
-    let writer = Writer { file, bindings };
-    let types =
-        bindings.map_or_else(|| writer.definitions(), |bindings| Ok(bindings.to_owned()))?;
+    let known = bindings.map_or_else(|| mirrored(&file.types), defined_in);
+    let writer = Writer { file, known };
+    let types = bindings.map_or_else(|| writer.definitions(), str::to_owned);
     let mut text = String::from("// Written by `usdt gen`. Edit the provider, not this file.\n");
     if !types.is_empty() {
         text += &format!(
@@ -63,90 +64,110 @@ pub(super) fn module(file: &ProviderFile, bindings: Option<&str>) -> Result<Stri
     Ok(text)
 }
 
-impl Writer<'_> {
-    fn knows(&self, name: &str) -> bool {
-        let Some(bindings) = self.bindings else { return self.file.types.get(name).is_some() };
-        let words: Vec<_> = bindings
-            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-            .filter(|word| !word.is_empty())
-            .collect();
-        words
-            .windows(2)
-            .any(|pair| matches!(pair[0], "struct" | "union" | "type" | "as") && pair[1] == name)
-    }
+fn defined_in(bindings: &str) -> HashSet<&str> {
+    let words = bindings.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    words
+        .windows(2)
+        .filter(|pair| matches!(pair[0], "struct" | "union" | "type" | "as"))
+        .map(|pair| pair[1])
+        .collect()
+}
 
+/// The types whose layout we know: those that contain only such types.
+fn mirrored(types: &Types) -> HashSet<&str> {
+    let mut known = HashSet::new();
+    loop {
+        let has_layout = |part: &Type| {
+            let base_has = match &part.base {
+                Base::Named(name) => known.contains(name.as_str()),
+                base => *base != Base::Void,
+            };
+            part.lengths.iter().all(Option::is_some) && (base_has || part.pointers > 0)
+        };
+        let with_layout = types.shapes.iter().filter(|(name, shape, _)| match shape {
+            // `typedef uint8_t u8` is so already.
+            Shape::Alias(Type { base: Base::Number(number), .. }) if number.rust == name => false,
+            Shape::Alias(aliased) => has_layout(aliased),
+            Shape::Record { fields, .. } => fields.iter().all(|(_, field)| has_layout(field)),
+            Shape::Enum(_) => true,
+        });
+        let next: HashSet<_> = with_layout.map(|(name, ..)| name.as_str()).collect();
+        if next.len() == known.len() {
+            return known;
+        }
+        known = next;
+    }
+}
+
+impl Writer<'_> {
     /// `path` leads to the types from where this one is written.
-    fn spell(&self, parsed: &Type, path: &str, at: &Location) -> Result<String> {
+    fn spell(&self, parsed: &Type, path: &str) -> String {
         let base = match &parsed.base {
             Base::Number(number) => number.rust.to_owned(),
             Base::Wide(name) => (*name).to_owned(),
             Base::Char => "::core::ffi::c_char".to_owned(),
-            Base::Named(name) if self.knows(name) => format!("{path}{}", identifier(name)),
-            Base::Named(name) if parsed.pointers == 0 => {
-                return Err(at.error(format!(
-                    "Rust needs the layout of `{name}`: define it in the provider, {BEYOND_US}"
-                )));
+            Base::Named(name) if self.known.contains(name.as_str()) => {
+                format!("{path}{}", identifier(name))
             }
             Base::Void | Base::Named(_) => "::core::ffi::c_void".to_owned(),
         };
-        parsed.lengths.iter().rev().try_fold(
-            "*const ".repeat(parsed.pointers) + &base,
-            |inner, length| {
-                let length = length.ok_or_else(|| {
-                    at.error(format!(
-                        "Rust needs the length of each array: give a number, {BEYOND_US}"
-                    ))
-                })?;
-                Ok(format!("[{inner}; {length}]"))
-            },
-        )
+        let element = "*const ".repeat(parsed.pointers) + &base;
+        parsed
+            .lengths
+            .iter()
+            .flatten()
+            .rev()
+            .fold(element, |inner, length| format!("[{inner}; {length}]"))
     }
 
-    fn definitions(&self) -> Result<String> {
-        let definitions = &self.file.declarations.definitions;
-        if let Some(&index) = self.file.types.unread.first() {
-            let problem = format!(
-                "Rust cannot mirror bit-fields, attributes or nested definitions: simplify this, {BEYOND_US}"
-            );
-            return Err(definitions[index].at.error(problem));
-        }
-        let mut items = Vec::new();
-        for (name, shape, index) in &self.file.types.shapes {
-            let (definition, name) = (&definitions[*index], identifier(name));
-            let spell = |parsed| self.spell(parsed, "", &definition.at);
+    fn definitions(&self) -> String {
+        let item = |(name, shape, index): &(String, Shape, usize)| {
+            let name = identifier(name);
             let item = match shape {
-                Shape::Alias(aliased) => format!("    pub type {name} = {};\n", spell(aliased)?),
+                Shape::Alias(aliased) => {
+                    format!("    pub type {name} = {};\n", self.spell(aliased, ""))
+                }
                 Shape::Record { is_union, fields } => {
-                    let fields = fields.iter().map(|(name, parsed)| {
-                        Ok(format!("        pub {}: {},\n", identifier(name), spell(parsed)?))
+                    let fields = fields.iter().map(|(name, field)| {
+                        format!("        pub {}: {},\n", identifier(name), self.spell(field, ""))
                     });
-                    let fields: String = fields.collect::<Result<_>>()?;
-                    let keyword = if *is_union { "union" } else { "struct" };
+                    let (keyword, fields) =
+                        (if *is_union { "union" } else { "struct" }, fields.collect::<String>());
                     format!(
                         "    #[derive(Clone, Copy)]\n    #[repr(C)]\n    pub {keyword} {name} {{\n{fields}    }}\n"
                     )
                 }
                 Shape::Enum(values) => enumeration(&name, values),
             };
-            items.push(rust_comment(&definition.docs, "    ") + &item);
-        }
-        Ok(items.join("\n"))
+            rust_comment(&self.file.declarations.definitions[*index].docs, "    ") + &item
+        };
+        let shapes =
+            self.file.types.shapes.iter().filter(|(name, ..)| self.known.contains(name.as_str()));
+        shapes.map(item).collect::<Vec<_>>().join("\n")
     }
 
     fn functions(&self, provider: &Provider, probe: &Probe) -> Result<String> {
         let (mut parameters, mut arguments) = (Vec::new(), String::new());
         for (index, (parameter, passing)) in self.file.passing(probe)?.into_iter().enumerate() {
             let name = parameter.name.as_deref().map_or_else(|| format!("arg{index}_"), identifier);
-            let spell =
-                |parsed| self.spell(parsed, &format!("super::{TYPES_MODULE}::"), &parameter.at);
+            let spell = |parsed| self.spell(parsed, &format!("super::{TYPES_MODULE}::"));
             let (rust, how) = match &passing {
                 Passing::Number(number) => (number.rust.to_owned(), ""),
                 Passing::CString => ("&::core::ffi::CStr".to_owned(), ""),
                 Passing::Slice { is_text } => {
                     (if *is_text { "&str" } else { "&[u8]" }.to_owned(), "")
                 }
-                Passing::Pointer(parsed) => (spell(parsed)?, ""),
-                Passing::BySize(parsed) => (spell(parsed)?, "@by_size "),
+                Passing::Pointer(parsed) => (spell(parsed), ""),
+                Passing::BySize(Type { base: Base::Named(name), .. })
+                    if !self.known.contains(name.as_str()) =>
+                {
+                    return Err(parameter.at.error(format!(
+                        "Rust needs the layout of `{name}`: define it and all that it contains in the provider, without \
+                         bit-fields, attributes, nested definitions or enum values beyond `int`, or use `Builder::bindgen`"
+                    )));
+                }
+                Passing::BySize(parsed) => (spell(parsed), "@by_size "),
             };
             parameters.push(format!("{name}: {rust}"));
             let label = parameter.name.clone().unwrap_or_default();

@@ -42,8 +42,6 @@ pub(super) enum Shape {
 pub(super) struct Types {
     /// In the order of the file, each with the index of its definition. An enum may have no name.
     pub shapes: Vec<(String, Shape, usize)>,
-    /// The definitions that are beyond us, such as those with bit-fields. C has no trouble with them.
-    pub unread: Vec<usize>,
     by_name: HashMap<String, usize>,
     constants: HashMap<String, i64>,
 }
@@ -52,11 +50,8 @@ impl Types {
     pub fn new(definitions: &[Definition]) -> Self {
         let mut types = Self::default();
         for (index, definition) in definitions.iter().enumerate() {
-            let Some(shapes) = types.read(&definition.words) else {
-                types.unread.push(index);
-                continue;
-            };
-            for (name, shape) in shapes {
+            // One that is beyond us, such as one with bit-fields, stays unknown. C has no trouble with it.
+            for (name, shape) in types.read(&definition.words).unwrap_or_default() {
                 // `typedef struct item item` adds nothing where tags are not apart from names.
                 if matches!(&shape, Shape::Alias(Type { base: Base::Named(same), pointers: 0, .. }) if *same == name)
                 {
@@ -73,6 +68,11 @@ impl Types {
         self.by_name.get(name).map(|&index| &self.shapes[index].1)
     }
 
+    /// Whether `words` are the name of a typedef for an array.
+    pub fn is_array(&self, words: &[String]) -> bool {
+        matches!(words, [name] if matches!(self.get(name), Some(Shape::Alias(aliased)) if !aliased.lengths.is_empty()))
+    }
+
     /// The type of a declaration without its name, with the provider's typedefs looked through.
     pub fn parse(&self, words: &[String]) -> Option<Type> {
         let (specifiers, mut rest) = words.split_at(specifiers_length(words).ok()?);
@@ -84,6 +84,11 @@ impl Types {
         let plain = |base, pointers| Type { base, pointers, lengths: Vec::new() };
         let mut parsed = match specifiers[..] {
             [tag, name] if TAGS.contains(&tag) => plain(Base::Named(name.to_owned()), 0),
+            // The provider's own names come before ours.
+            [name] if self.get(name).is_some() => match self.get(name) {
+                Some(Shape::Alias(aliased)) if aliased.lengths.is_empty() => aliased.clone(),
+                _ => plain(Base::Named(name.to_owned()), 0),
+            },
             ["void"] => plain(Base::Void, 0),
             ["char"] => plain(Base::Char, 0),
             ["ptr"] => plain(Base::Void, 1),
@@ -92,10 +97,9 @@ impl Types {
             ["unsigned", "__int128"] => plain(Base::Wide("u128"), 0),
             _ => match (builtin::find(&specifiers), &specifiers[..]) {
                 (Some(number), _) => plain(Base::Number(number), 0),
-                (None, &[name]) if !KEYWORDS.contains(&name) => match self.get(name) {
-                    Some(Shape::Alias(aliased)) if aliased.lengths.is_empty() => aliased.clone(),
-                    _ => plain(Base::Named(name.to_owned()), 0),
-                },
+                (None, &[name]) if !KEYWORDS.contains(&name) => {
+                    plain(Base::Named(name.to_owned()), 0)
+                }
                 _ => return None,
             },
         };
@@ -138,10 +142,18 @@ impl Types {
         let (body, declarators) = (&words[open + 1..close], &words[close + 1..]);
         let (keyword, name) = match &words[..open] {
             [keyword, tag] => (keyword, tag.clone()),
-            [keyword] => (
-                keyword,
-                declarators.first().filter(|word| is_identifier(word)).cloned().unwrap_or_default(),
-            ),
+            [keyword] => match declarators {
+                [name] => (keyword, name.clone()),
+                // Such as `*handle` or `pair[2]`, whose name is not that of the struct.
+                _ => (
+                    keyword,
+                    declarators
+                        .iter()
+                        .find(|word| is_identifier(word))
+                        .map(|name| format!("{name}_"))
+                        .unwrap_or_default(),
+                ),
+            },
             _ => return None,
         };
         let shape = match keyword.as_str() {
@@ -185,8 +197,12 @@ impl Types {
                 [_, equals, value @ ..] if equals == "=" => self.value(value)?,
                 _ => return None,
             };
-            // Beyond this, the value depends on the types of C's literals.
+            // Past these two tests, the value would depend on the types of C's literals.
             i32::try_from(value).ok().filter(|_| is_identifier(&words[0]))?;
+            let is_unsigned = |word: &String| {
+                word.starts_with(|c: char| c.is_ascii_digit()) && word.contains(['u', 'U'])
+            };
+            (value >= 0 || !words.iter().any(is_unsigned)).then_some(())?;
             self.constants.insert(words[0].clone(), value);
             items.push((words[0].clone(), value));
         }

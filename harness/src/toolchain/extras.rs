@@ -82,7 +82,11 @@ fn find_linker(name: &str, arch: Arch) -> Result<PathBuf, Missing> {
     let tool = format!("ld.{name}");
     let (program, package) = match name {
         "bfd" => (program_for(&tool, arch), package_for("binutils", arch)),
-        "gold" => (program_for(&tool, arch), package_for("binutils-gold", arch)),
+        "gold" => {
+            // Before Debian 13 it comes with the rest of binutils, and has no package of its own.
+            find_linker("bfd", arch)?;
+            (program_for(&tool, arch), package_for("binutils-gold", arch))
+        }
         _ => (tool, name.to_owned()),
     };
     find_program(&program).ok_or_else(|| Missing::package(&program, package))

@@ -15,7 +15,7 @@ macro_rules! __usdt_emit {
         #[inline(always)]
         fn __usdt_fire<$($type: $crate::Primitive),*>(_: ($($type,)*)) {
             const { $crate::__private::check_slots(&[$($type::SHAPE),*]) };
-            $(let _: *const $crate::Semaphore = &raw const $semaphore;)?
+            $($crate::__usdt_check_semaphore!($semaphore);)?
             $($(let _ = const { $crate::__private::immediate::<$type, _>(&$constant_value) };)?)*
         }
         $crate::__usdt_call!($mode $([$type $wide $value])*);

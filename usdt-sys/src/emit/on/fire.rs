@@ -15,7 +15,7 @@ macro_rules! __usdt_emit {
         #[inline(always)]
         fn __usdt_fire<$($type: $crate::Primitive),*>(($($wide,)*): ($($type,)*)) {
             const { $crate::__private::check_slots(&[$($type::SHAPE),*]) };
-            $(let _: *const $crate::Semaphore = &raw const $semaphore;)?
+            $($crate::__usdt_check_semaphore!($semaphore);)?
             $($crate::__usdt_touch!($mode $wide);)*
             $crate::__usdt_asm!(
                 $spares = $crate::__private::Spares::empty() $(.with_second_slot_of(&$wide))*,
