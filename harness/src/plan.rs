@@ -79,6 +79,7 @@ impl Cell {
             variant: self.case.variant.as_deref(),
             compiler_version: None,
             tracer_version: None,
+            kernel_version: None,
         }
     }
 }

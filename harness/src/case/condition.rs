@@ -9,6 +9,7 @@ use crate::text::unknown;
 use crate::version::Version;
 
 const TRACER: &str = "bpftrace";
+const KERNEL: &str = "linux";
 
 /// What is known of a cell. A version is absent until its tool has been found.
 #[derive(Clone, Copy)]
@@ -19,6 +20,7 @@ pub(crate) struct Facts<'a> {
     pub variant: Option<&'a str>,
     pub compiler_version: Option<&'a Version>,
     pub tracer_version: Option<&'a Version>,
+    pub kernel_version: Option<&'a Version>,
 }
 
 /// All of these must hold, each through one of its alternatives.
@@ -38,6 +40,7 @@ enum Subject {
     Variant(String),
     Compiler(Family, Option<Bound>),
     Tracer(Option<Bound>),
+    Kernel(Option<Bound>),
 }
 
 #[derive(Clone, Debug)]
@@ -59,8 +62,12 @@ impl Condition {
             .all(|terms| terms.iter().any(|term| term.subject.holds(facts) != term.is_negated))
     }
 
+    /// The kernel counts too, as it is asked along with the tracer.
     pub fn names_tracer(&self) -> bool {
-        self.0.iter().flatten().any(|term| matches!(term.subject, Subject::Tracer(_)))
+        self.0
+            .iter()
+            .flatten()
+            .any(|term| matches!(term.subject, Subject::Tracer(_) | Subject::Kernel(_)))
     }
 
     pub fn names_compiler_version(&self) -> bool {
@@ -80,8 +87,12 @@ impl Term {
             Subject::Compiler(family, bound)
         } else if name == TRACER {
             Subject::Tracer(bound)
+        } else if name == KERNEL {
+            Subject::Kernel(bound)
         } else if bound.is_some() {
-            return Err(format!("`{name}` has no version; gcc, clang, rustc and {TRACER} do"));
+            return Err(format!(
+                "`{name}` has no version; gcc, clang, rustc, {TRACER} and {KERNEL} do"
+            ));
         } else if variants.iter().any(|variant| variant == name) {
             Subject::Variant(name.to_owned())
         } else if let Ok(arch) = name.parse() {
@@ -91,8 +102,9 @@ impl Term {
         } else {
             let opts = Opt::ALL.map(|opt| opt.to_string());
             let fixed = Arch::ALL.map(Arch::name).into_iter().chain(Family::ALL.map(Family::name));
-            let known =
-                fixed.chain([TRACER]).chain(opts.iter().chain(variants).map(String::as_str));
+            let known = fixed
+                .chain([TRACER, KERNEL])
+                .chain(opts.iter().chain(variants).map(String::as_str));
             return Err(unknown("condition", name, known));
         };
         Ok(Self { is_negated: positive.is_some(), subject })
@@ -114,6 +126,7 @@ impl Subject {
                 *family == facts.family && within(bound, facts.compiler_version)
             }
             Self::Tracer(bound) => within(bound, facts.tracer_version),
+            Self::Kernel(bound) => within(bound, facts.kernel_version),
         }
     }
 }
@@ -146,6 +159,7 @@ mod tests {
             variant: Some("lto"),
             compiler_version: Some(&"12.2.0".parse().unwrap()),
             tracer_version: Some(&"0.23.2".parse().unwrap()),
+            kernel_version: Some(&"6.12.122".parse().unwrap()),
         };
         Condition::parse(text, &["lto".into(), "plain".into()]).unwrap().holds(facts)
     }
@@ -159,10 +173,12 @@ mod tests {
 
     #[test]
     fn versions_compare_as_far_as_they_are_written() {
-        for text in ["gcc=12", "gcc >= 9", "bpftrace<=0.23", "bpftrace>0.9", "bpftrace<0.23.3"] {
+        for text in
+            ["gcc=12", "gcc >= 9", "bpftrace<=0.23", "bpftrace>0.9", "bpftrace<0.23.3", "linux<7"]
+        {
             assert!(holds(text), "{text}");
         }
-        for text in ["gcc>12", "clang=12", "bpftrace<0.23", "bpftrace=0.2"] {
+        for text in ["gcc>12", "clang=12", "bpftrace<0.23", "bpftrace=0.2", "linux<6.2"] {
             assert!(!holds(text), "{text}");
         }
     }

@@ -92,6 +92,7 @@ fn prepare<'a>(session: &Session<'a>, index: usize) -> Result<Live<'a>, Box<Outc
     let directives = cell.case.directives(Facts {
         compiler_version: Some(&kit.toolchain.identity.version),
         tracer_version: Some(&tracer.identity.version),
+        kernel_version: Some(&tracer.kernel.version),
         ..cell.facts()
     });
     judge::check_expects_something(&directives).map_err(failed)?;
@@ -213,7 +214,11 @@ fn conclude(
         notes: built.notes.listing(),
         compiler_version: Some(cell.kit.toolchain.identity.line.clone()),
         tracer_version: Some(cell.tracer.identity.line.clone()),
-        machine: Some(format!("{}, Linux {}", cell.kit.machine.description(), cell.tracer.kernel)),
+        machine: Some(format!(
+            "{}, Linux {}",
+            cell.kit.machine.description(),
+            cell.tracer.kernel.line
+        )),
         folder,
         ..blank(session, cell.cell)
     }

@@ -52,7 +52,7 @@ pub(crate) struct Bpftrace {
     command: Command,
     arch: Arch,
     pub identity: Identity,
-    pub kernel: String,
+    pub kernel: Identity,
 }
 
 impl Bpftrace {
@@ -74,7 +74,7 @@ impl Bpftrace {
         let ran = job.result("version");
         let answer = ran.as_ref().filter(|ran| ran.status == 0).and_then(|ran| {
             let (kernel, version) = std::str::from_utf8(&ran.stdout).ok()?.split_once('\n')?;
-            Some((kernel.to_owned(), Identity::parse(version)?))
+            Some((Identity::parse(kernel)?, Identity::parse(version)?))
         });
         let (kernel, identity) = answer.ok_or_else(|| {
             Failure::new(Stage::Setup, format!("`{} --version` gives no version", command.line()))

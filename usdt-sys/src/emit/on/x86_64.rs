@@ -38,7 +38,8 @@ macro_rules! __usdt_nop {
     };
 }
 
-/// Not the 5-byte nop: the call that kernels patch over that one overwrites the red zone.
+/// Not the 5-byte nop: the call that kernels patch over that one overwrites the red zone. Older
+/// kernels would accept `0x66` in place of `0x2e`, but newer ones optimise only these exact bytes.
 #[cfg(feature = "nop10")]
 #[doc(hidden)]
 #[macro_export]
