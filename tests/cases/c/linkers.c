@@ -1,16 +1,17 @@
 // Every linker drops unused functions and, but for GNU ld, folds identical ones. Neither may leave
 // a note pointing at nothing, or at another probe.
-//@ variants: bfd gold lld mold
+//@ variants: bfd gold lld mold gold-lto mold-lto
 //@ linker(bfd): bfd
-//@ linker(gold): gold
+//@ linker(gold|gold-lto): gold
 //@ linker(lld): lld
-//@ linker(mold): mold
+//@ linker(mold|mold-lto): mold
 //@ only: O2
 //@ expect: linked:step 1
 //@ expect: linked:left
 //@ expect: linked:right
 //@ expect: linked:gated
 //@ flags: -ffunction-sections -fdata-sections -Wl,--gc-sections
+//@ flags(gold-lto|mold-lto): -flto
 //@ flags(!bfd): -Wl,--icf=all
 #include "usdt.h"
 

@@ -1,4 +1,4 @@
-// `site!` in both kinds of assembly, and both syntaxes on x86_64.
+// `site!` in each kind of assembly, and both syntaxes on x86_64.
 //@ note(x86_64): own:inline -8@%r* 4@$5
 //@ note(x86_64): own:global -4@%rdi 8@8(%rsi)
 //@ note(x86_64): own:wide 16@%rax 16@-16(%rbp)
@@ -9,6 +9,8 @@
 //@ expect: own:inline -7 5
 //@ expect: own:second -7 -7
 //@ expect: own:global -3 22
+//@ flags(rustc>=1.88): --cfg=has_naked
+//@ expect(rustc>=1.88): own:naked 9
 use std::arch::{asm, global_asm};
 
 use usdt_sys::{enabled, site};
@@ -32,6 +34,15 @@ global_asm!(
     "ret"
 );
 
+#[cfg(has_naked)]
+#[unsafe(naked)]
+extern "C" fn naked(value: u64) {
+    #[cfg(target_arch = "x86_64")]
+    std::arch::naked_asm!(site!(own, naked, "8@%rdi"), "ret");
+    #[cfg(target_arch = "aarch64")]
+    std::arch::naked_asm!(site!(own, naked, "8@x0"), "ret");
+}
+
 fn main() {
     let value = std::hint::black_box(-7_i64);
     // SAFETY: all of this is nops and a return.
@@ -48,4 +59,6 @@ fn main() {
             by_hand(-3, &[11, 22]);
         }
     }
+    #[cfg(has_naked)]
+    naked(9);
 }
