@@ -60,7 +60,7 @@ fn main() {
 fn some_cell_can_run() -> Result<(), Failed> {
     let missing: Option<Vec<_>> = PLAN.cells.iter().map(|cell| TOOLS.missing(cell)).collect();
     let Some(missing) = missing else { return Ok(()) };
-    Err(format!("{}: {}", missing[0].problem, missing[0].remedy(&PLAN.setup_command())).into())
+    Err(missing[0].explanation(&PLAN.setup_command()).into())
 }
 
 fn run(cells: &[usize]) -> Result<Outcomes, Failed> {

@@ -62,6 +62,11 @@ impl Missing {
         self
     }
 
+    /// What is wrong and how to mend it, in one line.
+    pub fn explanation(&self, setup: &str) -> String {
+        format!("{}: {}", self.problem, self.remedy(setup))
+    }
+
     /// The steps that supply it. `setup` is the `usdt setup` command for the plan at hand.
     pub fn remedy(&self, setup: &str) -> String {
         let install = format!("run `sudo apt-get install {}`", shell_line(&self.packages));

@@ -52,9 +52,7 @@ fn as_json(need: &Need, plan: &Plan) -> serde_json::Value {
 pub fn as_line(need: &Need, plan: &Plan) -> String {
     let (word, detail) = match &need.state {
         Ok(found) => ("ok", found.clone()),
-        Err(missing) => {
-            ("MISSING", format!("{}: {}", missing.problem, missing.remedy(&plan.setup_command())))
-        }
+        Err(missing) => ("MISSING", missing.explanation(&plan.setup_command())),
     };
     printable_line(&format!("{word:7} {:7} {:13} {detail}", need.arch, need.name))
 }

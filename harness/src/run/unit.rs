@@ -77,7 +77,7 @@ fn prepare<'a>(session: &Session<'a>, index: usize) -> Result<Live<'a>, Box<Outc
         ..blank(session, cell)
     };
     let lacking = |missing: Missing| {
-        let reason = format!("{}: {}", missing.problem, missing.remedy(&plan.setup_command()));
+        let reason = missing.explanation(&plan.setup_command());
         if plan.is_required() {
             failed(Failure::new(
                 Stage::Setup,
