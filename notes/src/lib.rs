@@ -10,15 +10,29 @@
 //! ```
 
 mod arch;
+mod archive;
+mod bytes;
+pub mod check;
+mod damage;
+mod evaluate;
+mod pattern;
 mod read;
 mod section;
+mod segment;
 mod signature;
 mod spec;
+mod symbols;
 mod write;
 
 pub use arch::{Arch, UnknownArch};
-pub use read::{Error, ProbeFile, Site};
-pub use signature::{Parameter, Signature};
+pub use archive::{Member, archive_members};
+pub use bytes::FileBytes;
+pub use damage::Error;
+pub use evaluate::{Bank, Fetch, Fetched, Register, Stopped};
+pub use pattern::Pattern;
+pub use read::{ProbeFile, RUNTIME_PROVIDERS, Site};
+pub use segment::Segment;
+pub use signature::{Kind, Parameter, Signature};
 pub use spec::{
     Argument, Constant, Index, Layout, Memory, Notation, Number, Operand, Symbol, arguments,
 };

@@ -2,41 +2,23 @@
 
 use std::collections::HashMap;
 
-use object::{Architecture, Object, ObjectSection, SectionKind};
+use object::{Architecture, Object, ObjectKind, ObjectSection, SectionIndex, SectionKind};
 
 use crate::section::{Address, Note, NoteSection, take_string};
-use crate::{Arch, Argument, Signature, arguments};
+use crate::segment::{Segment, Segments};
+use crate::symbols::Symbols;
+use crate::{Arch, Argument, Error, Parameter, Signature, arguments, damage};
 
+pub(crate) const BASE_SECTION: &str = ".stapsdt.base";
 pub(crate) const NOTE_SECTION: &str = ".note.stapsdt";
 pub(crate) const NOTE_OWNER: &str = "stapsdt";
 pub(crate) const NOTE_TYPE: u32 = 3;
+/// The providers of the C and C++ runtimes, whose probes most programs have without asking.
+pub const RUNTIME_PROVIDERS: [&str; 6] =
+    ["libc", "libgcc", "libm", "libpthread", "libstdcxx", "rtld"];
 const SIGNATURE_SECTION: &str = ".note.usdt";
 const SIGNATURE_OWNER: &str = "usdt";
 const SIGNATURE_VERSION: u32 = 1;
-
-/// Why a file, or one note in it, cannot be read.
-#[derive(Clone, Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The file is something else.
-    #[error("not an ELF file")]
-    NotElf,
-    /// The file's headers are damaged.
-    #[error("damaged or truncated ELF file: {0}")]
-    Damaged(String),
-    /// One note is damaged.
-    #[error("bad probe note at offset {offset:#x}: {problem}")]
-    BadNote {
-        /// Where the note starts in the file.
-        offset: u64,
-        /// What is wrong with it.
-        problem: &'static str,
-    },
-}
-
-fn damaged(error: object::Error) -> Error {
-    Error::Damaged(error.to_string())
-}
 
 /// One place in the code where a probe fires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,9 +38,18 @@ pub struct Site<'a> {
     pub signature: Option<Signature<'a>>,
     /// The architecture of the file, if it is a known one.
     pub arch: Option<Arch>,
+    /// In an object file, the section that `address` is in.
+    section: Option<SectionIndex>,
 }
 
 impl<'a> Site<'a> {
+    /// The arguments as their author wrote them; without a signature, a number for each slot.
+    pub fn parameters(&self) -> Vec<Parameter<'a>> {
+        let layouts: Vec<_> = self.arguments().map(|argument| argument.layout).collect();
+        let declared = self.signature.and_then(|signature| signature.fitted(&layouts));
+        declared.unwrap_or_else(|| vec![Parameter::PLAIN; layouts.len()])
+    }
+
     /// The arguments, parsed.
     pub fn arguments(&self) -> impl Iterator<Item = Argument<'a>> + use<'a> {
         arguments(self.spec, self.arch)
@@ -68,15 +59,23 @@ impl<'a> Site<'a> {
 /// An ELF file of any class and byte order, opened for its probes.
 #[derive(Debug)]
 pub struct ProbeFile<'a> {
+    pub(crate) elf: object::File<'a>,
+    pub(crate) segments: Segments,
+    pub(crate) symbols: Symbols<'a>,
+    notes: Notes<'a>,
+    /// The address and contents of each executable section.
+    code: Vec<(u64, &'a [u8])>,
+}
+
+#[derive(Debug, Default)]
+struct Notes<'a> {
     arch: Option<Arch>,
-    /// The address of `.stapsdt.base`, or 0.
-    base: u64,
+    /// The address of `.stapsdt.base`.
+    base: Option<u64>,
     sections: Vec<NoteSection<'a>>,
     /// By the address in the site's note.
     signatures: HashMap<Address, Signature<'a>>,
     bad_signatures: Vec<Error>,
-    /// The address and contents of each executable section.
-    code: Vec<(u64, &'a [u8])>,
 }
 
 impl<'a> ProbeFile<'a> {
@@ -85,69 +84,134 @@ impl<'a> ProbeFile<'a> {
         if !data.starts_with(&object::elf::ELFMAG) {
             return Err(Error::NotElf);
         }
-        let file = object::File::parse(data).map_err(damaged)?;
-        let code = file.sections().filter(|section| section.kind() == SectionKind::Text);
+        Self::parse_elf(data).map_err(|error| damage::locate(data, error))
+    }
+
+    fn parse_elf(data: &'a [u8]) -> object::Result<Self> {
+        let elf = object::File::parse(data)?;
+        let code = elf.sections().filter(|section| section.kind() == SectionKind::Text);
         let code = code.map(|section| Ok((section.address(), section.data()?)));
-        let (mut signatures, mut bad_signatures) = (HashMap::new(), Vec::new());
-        for note in NoteSection::all(&file, SIGNATURE_SECTION)
-            .map_err(damaged)?
-            .iter()
-            .flat_map(NoteSection::notes)
-        {
-            match note
-                .and_then(|mut note| signature(&mut note).map_err(|problem| note.error(problem)))
-            {
-                Ok(signature) => signatures.extend(signature),
-                Err(error) => bad_signatures.push(error),
-            }
-        }
         Ok(Self {
-            arch: match file.architecture() {
-                Architecture::X86_64 => Some(Arch::X86_64),
-                Architecture::Aarch64 => Some(Arch::Aarch64),
-                _ => None,
-            },
-            base: file.section_by_name(".stapsdt.base").map_or(0, |base| base.address()),
-            sections: NoteSection::all(&file, NOTE_SECTION).map_err(damaged)?,
-            signatures,
-            bad_signatures,
-            code: code.collect::<Result<_, _>>().map_err(damaged)?,
+            code: code.collect::<object::Result<_>>()?,
+            notes: Notes::read(&elf)?,
+            segments: Segments::of(&elf),
+            symbols: Symbols::default(),
+            elf,
         })
+    }
+
+    /// The sites that a search of the bytes finds, for a file that [`parse`](Self::parse) calls
+    /// damaged. They have no signatures, and their addresses are as stored.
+    pub fn salvage(data: &'a [u8]) -> Vec<Site<'a>> {
+        let section = NoteSection::whole_file(data);
+        let notes = Notes { arch: Arch::of_header(data), ..Notes::default() };
+        section.probe_notes().filter_map(|mut note| notes.site(&mut note).ok()).collect()
     }
 
     /// The file's architecture, if it is a known one.
     pub fn arch(&self) -> Option<Arch> {
-        self.arch
+        self.notes.arch
     }
 
-    /// The code from `address` to the end of its section, in a linked file. `None` for a site's
-    /// address means that the linker dropped its function and left the note behind.
+    /// Whether this is an executable or a shared library, and not an object file.
+    pub fn is_linked(&self) -> bool {
+        self.elf.kind() != ObjectKind::Relocatable
+    }
+
+    /// A file of debugging symbols has the notes of a program, but not its code.
+    pub(crate) fn has_code(&self) -> bool {
+        !self.code.is_empty()
+    }
+
+    pub(crate) fn has_base(&self) -> bool {
+        self.notes.base.is_some()
+    }
+
+    /// The parts of the file that are loaded, in the order in which they are mapped.
+    pub fn segments(&self) -> &[Segment] {
+        &self.segments.loaded
+    }
+
+    /// The link-time address at which a program starts.
+    pub fn entry(&self) -> u64 {
+        self.elf.entry()
+    }
+
+    /// The path of a program's dynamic loader.
+    pub fn interpreter(&self) -> Option<&'a [u8]> {
+        self.elf.section_by_name(".interp")?.data().ok()?.split(|&byte| byte == 0).next()
+    }
+
+    /// Whether the running program can write to the byte at `address`.
+    pub fn is_writable(&self, address: u64) -> bool {
+        let is_relro = self.segments.relro.is_some_and(|relro| relro.contains(address));
+        !is_relro && self.segments().iter().any(|one| one.is_writable && one.contains(address))
+    }
+
+    /// The code from `address` to the end of its section, in a linked file.
     pub fn code_at(&self, address: u64) -> Option<&'a [u8]> {
-        self.code.iter().find_map(|&(start, code)| {
-            let offset = usize::try_from(address.checked_sub(start)?).ok()?;
-            code.get(offset..).filter(|rest| !rest.is_empty())
-        })
+        self.code.iter().find_map(|&(start, code)| rest_of(code, address.checked_sub(start)?))
     }
 
-    /// The sites in file order. A bad note gives an error, and the notes after it follow if its
-    /// length can be trusted.
+    /// The code from `site` to the end of its section. `None` means that the linker dropped its
+    /// function and left the note behind.
+    pub fn code_of(&self, site: &Site<'_>) -> Option<&'a [u8]> {
+        match site.section {
+            Some(index) => {
+                rest_of(self.elf.section_by_index(index).ok()?.data().ok()?, site.address)
+            }
+            None => self.code_at(site.address),
+        }
+    }
+
+    /// The sites in file order. A bad note gives an error, and the good ones after it follow.
     pub fn sites(&self) -> impl Iterator<Item = Result<Site<'a>, Error>> {
-        let notes = self.sections.iter().flat_map(NoteSection::notes);
+        let notes = self.notes.sections.iter().flat_map(NoteSection::notes);
         let sites = notes.map(|note| {
-            note.and_then(|mut note| self.site(&mut note).map_err(|problem| note.error(problem)))
+            let mut note = note?;
+            self.notes.site(&mut note).map_err(|problem| note.error(problem))
         });
-        sites.chain(self.bad_signatures.iter().cloned().map(Err))
+        sites.chain(self.notes.bad_signatures.iter().cloned().map(Err))
+    }
+}
+
+fn rest_of(code: &[u8], offset: u64) -> Option<&[u8]> {
+    code.get(usize::try_from(offset).ok()?..).filter(|rest| !rest.is_empty())
+}
+
+impl<'a> Notes<'a> {
+    fn read(elf: &object::File<'a>) -> object::Result<Self> {
+        let signature_sections = NoteSection::all(elf, SIGNATURE_SECTION)?;
+        let signatures = || signature_sections.iter().flat_map(NoteSection::notes);
+        let mut notes = Self {
+            arch: match elf.architecture() {
+                Architecture::X86_64 => Some(Arch::X86_64),
+                Architecture::Aarch64 => Some(Arch::Aarch64),
+                _ => None,
+            },
+            base: elf.section_by_name(BASE_SECTION).map(|base| base.address()),
+            sections: NoteSection::all(elf, NOTE_SECTION)?,
+            signatures: HashMap::with_capacity(signatures().count()),
+            bad_signatures: Vec::new(),
+        };
+        for note in signatures() {
+            match note.and_then(|mut note| signature(&mut note).map_err(|why| note.error(why))) {
+                Ok(signature) => notes.signatures.extend(signature),
+                Err(error) => notes.bad_signatures.push(error),
+            }
+        }
+        Ok(notes)
     }
 
     fn site(&self, note: &mut Note<'_, 'a>) -> Result<Site<'a>, &'static str> {
-        if note.owner != NOTE_OWNER.as_bytes() || note.kind != NOTE_TYPE {
+        if !note.is_probe() {
             return Err("its owner and type are not `stapsdt` and 3");
         }
         let (site, base, semaphore) =
             (note.take_address()?, note.take_address()?, note.take_address()?);
         // Prelinking moves sections without updating the notes; the base tells by how much.
-        let shift =
-            base.filter(|_| self.base != 0).map_or(0, |base| self.base.wrapping_sub(base.value));
+        let bases = self.base.filter(|&actual| actual != 0).zip(base);
+        let shift = bases.map_or(0, |(actual, noted)| actual.wrapping_sub(noted.value));
         let shifted = |address: Address| address.value.wrapping_add(shift);
         Ok(Site {
             provider: take_string(&mut note.body)?,
@@ -157,6 +221,7 @@ impl<'a> ProbeFile<'a> {
             semaphore: semaphore.map(shifted),
             signature: site.and_then(|site| self.signatures.get(&site).copied()),
             arch: self.arch,
+            section: site.and_then(|site| site.section),
         })
     }
 }

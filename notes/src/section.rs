@@ -1,6 +1,7 @@
 //! A section of ELF notes whose bodies hold addresses and strings.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use object::elf::FileHeader32;
 use object::read::elf::NoteIterator;
@@ -10,6 +11,7 @@ use object::{
 };
 
 use crate::Error;
+use crate::read::{NOTE_OWNER, NOTE_TYPE};
 
 const HEADER_SIZE: usize = 12;
 
@@ -28,7 +30,7 @@ pub(crate) struct NoteSection<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Address {
     pub value: u64,
-    section: Option<SectionIndex>,
+    pub section: Option<SectionIndex>,
 }
 
 /// One note, read from front to back.
@@ -77,27 +79,65 @@ impl<'a> NoteSection<'a> {
         })
     }
 
-    /// The notes, without the empty ones that pad. A length that cannot be right ends them.
+    /// A file whose section headers are lost.
+    pub fn whole_file(data: &'a [u8]) -> Self {
+        Self {
+            data,
+            file_offset: 0,
+            endian: if data.get(5) == Some(&2) { Endianness::Big } else { Endianness::Little },
+            address_size: if crate::damage::is_64_bit(data) { 8 } else { 4 },
+            relocations: RelocationMap::default(),
+            targets: HashMap::new(),
+        }
+    }
+
+    /// The notes, without the empty ones that pad. After a length that cannot be right, they go on
+    /// at the next that looks like a probe's.
     pub fn notes(&self) -> impl Iterator<Item = Result<Note<'_, 'a>, Error>> {
-        // The header is the same in both classes, and these notes are always 4-aligned.
-        let mut notes =
-            NoteIterator::<FileHeader32<Endianness>>::new(self.endian, 4, self.data).ok();
-        let mut next_start = 0;
+        let mut next = 0;
         let all = std::iter::from_fn(move || {
-            let start = next_start;
-            let Ok(note) = notes.as_mut()?.next() else {
-                notes = None;
-                return Some(Err(self.error(start, "it runs past the end of its section")));
+            let start = Some(next).filter(|&start| start < self.data.len())?;
+            let note = self.note_at(start);
+            let end = |note: &Note<'_, '_>| note.position + note.body.len().next_multiple_of(4);
+            // A length that is too great, but within the section, would swallow good notes.
+            let later = |limit| self.probe_notes_in(start + 4..limit).next().map(|note| note.start);
+            let swallowed =
+                note.as_ref().filter(|note| note.is_suspect()).and_then(|n| later(end(n)));
+            let (resume, result) = match (note, swallowed) {
+                (Some(note), None) => (end(&note), Ok(note)),
+                (Some(_), Some(at)) => (at, Err(self.error(start, "it runs into the next note"))),
+                (None, _) => (
+                    later(self.data.len()).unwrap_or(self.data.len()),
+                    Err(self.error(start, "it runs past the end of its section")),
+                ),
             };
-            let note = note?;
-            let position = start + HEADER_SIZE + note.name_bytes().len().next_multiple_of(4);
-            next_start = position + note.desc().len().next_multiple_of(4);
-            let (owner, kind) = (note.name(), note.n_type(self.endian).0);
-            Some(Ok(Note { section: self, start, owner, kind, body: note.desc(), position }))
+            next = resume;
+            Some(result)
         });
         all.filter(|note| {
             !note.as_ref().is_ok_and(|note| note.owner.is_empty() && note.body.is_empty())
         })
+    }
+
+    /// Whatever looks like a probe's note, wherever it is.
+    pub fn probe_notes(&self) -> impl Iterator<Item = Note<'_, 'a>> {
+        self.probe_notes_in(0..self.data.len())
+    }
+
+    fn probe_notes_in(&self, starts: Range<usize>) -> impl Iterator<Item = Note<'_, 'a>> {
+        let end = (starts.end + HEADER_SIZE + NOTE_OWNER.len() - 1).min(self.data.len());
+        let owners = self.data.get(starts.start + HEADER_SIZE..end).unwrap_or_default();
+        let found = memchr::memmem::find_iter(owners, NOTE_OWNER);
+        found.filter_map(move |at| self.note_at(starts.start + at)).filter(Note::is_probe)
+    }
+
+    fn note_at(&self, start: usize) -> Option<Note<'_, 'a>> {
+        // The header is the same in both classes, and these notes are always 4-aligned.
+        let notes = NoteIterator::<FileHeader32<_>>::new(self.endian, 4, &self.data[start..]);
+        let note = notes.ok()?.next().ok()??;
+        let position = start + HEADER_SIZE + note.name_bytes().len().next_multiple_of(4);
+        let (owner, kind) = (note.name(), note.n_type(self.endian).0);
+        Some(Note { section: self, start, owner, kind, body: note.desc(), position })
     }
 
     fn error(&self, start: usize, problem: &'static str) -> Error {
@@ -106,6 +146,16 @@ impl<'a> NoteSection<'a> {
 }
 
 impl Note<'_, '_> {
+    pub fn is_probe(&self) -> bool {
+        self.owner == NOTE_OWNER.as_bytes() && self.kind == NOTE_TYPE
+    }
+
+    /// Whether it is anything but a probe's note with just its addresses and three strings.
+    fn is_suspect(&self) -> bool {
+        let strings = self.body.get(3 * self.section.address_size..).unwrap_or_default();
+        !self.is_probe() || memchr::memchr_iter(0, strings).count() != 3
+    }
+
     pub fn error(&self, problem: &'static str) -> Error {
         self.section.error(self.start, problem)
     }

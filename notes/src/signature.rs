@@ -2,15 +2,73 @@
 
 use std::fmt;
 
+use crate::Layout;
 use crate::section::take_string;
 
 /// Kinds from here on take two slots.
 const FIRST_PAIR: u8 = 128;
-const SINGLES: [&str; 19] = [
-    "?", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "bool", "char",
-    "f32", "f64", "ptr", "cstr", "struct", "ptr",
+const SINGLES: [(&str, Kind); 19] = [
+    ("?", Kind::Number),
+    ("u8", Kind::Number),
+    ("u16", Kind::Number),
+    ("u32", Kind::Number),
+    ("u64", Kind::Number),
+    ("usize", Kind::Number),
+    ("i8", Kind::Number),
+    ("i16", Kind::Number),
+    ("i32", Kind::Number),
+    ("i64", Kind::Number),
+    ("isize", Kind::Number),
+    ("bool", Kind::Bool),
+    ("char", Kind::Char),
+    ("f32", Kind::Float),
+    ("f64", Kind::Float),
+    ("ptr", Kind::Pointer),
+    ("cstr", Kind::CString),
+    ("struct", Kind::Struct),
+    ("ptr", Kind::Pointer),
 ];
-const PAIRS: [&str; 7] = ["u128", "i128", "str", "bytes", "os_str", "duration", "struct"];
+const PAIRS: [(&str, Kind); 7] = [
+    ("u128", Kind::U128),
+    ("i128", Kind::I128),
+    ("str", Kind::Text),
+    ("bytes", Kind::Bytes),
+    ("os_str", Kind::Text),
+    ("duration", Kind::Duration),
+    ("struct", Kind::Struct),
+];
+
+/// What the slots of a [`Parameter`] mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// What the spec says, and no more.
+    Number,
+    /// 0 or 1.
+    Bool,
+    /// A code point.
+    Char,
+    /// The bits of an `f32` or an `f64`.
+    Float,
+    /// An address.
+    Pointer,
+    /// The address of text that ends in NUL.
+    CString,
+    /// The value's bytes, in one slot or two.
+    Struct,
+    /// The low half, then the high half.
+    U128,
+    /// Likewise, with a sign.
+    I128,
+    /// The address of text, then its length.
+    Text,
+    /// The address of bytes, then their number.
+    Bytes,
+    /// Seconds, then nanoseconds.
+    Duration,
+    /// A kind from a later release.
+    Unknown,
+}
 
 /// A site's arguments as its author wrote them. It prints as `(id: u64, path: str)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,13 +76,21 @@ pub struct Signature<'a>(&'a [u8]);
 
 /// One argument in a [`Signature`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Parameter<'a> {
     /// Its name, if it has one.
     pub name: Option<&'a str>,
     /// Its declared type, or else its kind, such as `u64` or `str`; `?` for a kind from a later release.
     pub type_name: &'a str,
+    /// What its slots mean.
+    pub kind: Kind,
     /// How many arguments of the spec it takes: 1 or 2.
     pub slots: usize,
+}
+
+impl Parameter<'_> {
+    /// One slot, of which nothing more is known.
+    pub const PLAIN: Self = Self { name: None, type_name: "?", kind: Kind::Number, slots: 1 };
 }
 
 impl<'a> Signature<'a> {
@@ -39,18 +105,39 @@ impl<'a> Signature<'a> {
         let mut rest = self.0;
         std::iter::from_fn(move || take_parameter(&mut rest).ok()?)
     }
+
+    /// The parameters, if they take just these slots. `usdt dtrace` gives only declared types, so
+    /// here those are taken at their word where the slot has the size for it.
+    pub(crate) fn fitted(&self, mut slots: &[Option<Layout>]) -> Option<Vec<Parameter<'a>>> {
+        let fit = |parameter: Parameter<'a>| {
+            let layout = (*slots.split_off(..parameter.slots)?.first()?)?;
+            let kind = match (parameter.kind, parameter.type_name, layout.size) {
+                _ if layout.signed => parameter.kind,
+                (Kind::Number, "string" | "char *" | "const char *" | "char const *", 8) => {
+                    Kind::CString
+                }
+                (Kind::Number, "float", 4) | (Kind::Number, "double", 8) => Kind::Float,
+                (Kind::Number, declared, 8) if declared.ends_with('*') => Kind::Pointer,
+                (kind, ..) => kind,
+            };
+            Some(Parameter { kind, ..parameter })
+        };
+        self.parameters().map(fit).collect::<Option<_>>().filter(|_| slots.is_empty())
+    }
 }
 
 fn take_parameter<'a>(entries: &mut &'a [u8]) -> Result<Option<Parameter<'a>>, &'static str> {
     let Some(&kind) = entries.split_off_first() else { return Ok(None) };
     let (name, declared_type) = (take_string(entries)?, take_string(entries)?);
-    let kind_name = match kind.checked_sub(FIRST_PAIR) {
+    let known = match kind.checked_sub(FIRST_PAIR) {
         Some(index) => PAIRS.get(usize::from(index)),
         None => SINGLES.get(usize::from(kind)),
     };
+    let (kind_name, meaning) = known.copied().unwrap_or(("?", Kind::Unknown));
     Ok(Some(Parameter {
         name: (!name.is_empty()).then(|| name.trim_start_matches("r#")),
-        type_name: if declared_type.is_empty() { kind_name.unwrap_or(&"?") } else { declared_type },
+        type_name: if declared_type.is_empty() { kind_name } else { declared_type },
+        kind: meaning,
         slots: if kind < FIRST_PAIR { 1 } else { 2 },
     }))
 }

@@ -5,7 +5,7 @@ use object::elf;
 use object::write::elf::{FileHeader, ProgramHeader, SectionHeader, Writer};
 
 use crate::Arch;
-use crate::read::{NOTE_OWNER, NOTE_SECTION, NOTE_TYPE};
+use crate::read::{BASE_SECTION, NOTE_OWNER, NOTE_SECTION, NOTE_TYPE};
 
 const LOAD_ADDRESS: u64 = 0x40_0000;
 const LARGEST_PAGE: u64 = 0x1_0000;
@@ -29,10 +29,13 @@ fn write_program(
     writer.reserve_program_headers(1);
     let code_offset = writer.reserve(code.len() as u64, 4);
     let entry = LOAD_ADDRESS + code_offset;
-    let notes: Vec<u8> = probes.iter().flat_map(|&probe| note(entry, probe)).collect();
+    let notes: Vec<u8> = probes
+        .iter()
+        .flat_map(|&probe| note(entry, entry + code.len() as u64 - 1, probe))
+        .collect();
     let notes_offset = writer.reserve(notes.len() as u64, 4);
     writer.reserve_null_section_index();
-    let [code_name, notes_name] = [".text", NOTE_SECTION].map(|name| {
+    let [code_name, base_name, notes_name] = [".text", BASE_SECTION, NOTE_SECTION].map(|name| {
         writer.reserve_section_index();
         writer.add_section_name(name.as_bytes())
     });
@@ -78,6 +81,17 @@ fn write_program(
         sh_entsize: 0,
     };
     writer.write_section_header(&code_header);
+    // gdb wants one. Any loaded byte will do, so it is the last of the code.
+    let last = code.len() as u64 - 1;
+    writer.write_section_header(&SectionHeader {
+        sh_name: writer.section_name_offset(Some(base_name)),
+        sh_flags: elf::SHF_ALLOC,
+        sh_addr: entry + last,
+        sh_offset: code_offset + last,
+        sh_size: 1,
+        sh_addralign: 1,
+        ..code_header
+    });
     writer.write_section_header(&SectionHeader {
         sh_name: writer.section_name_offset(Some(notes_name)),
         sh_type: elf::SHT_NOTE,
@@ -91,8 +105,8 @@ fn write_program(
     Ok(())
 }
 
-fn note(address: u64, (provider, name, spec): (&str, &str, &str)) -> Vec<u8> {
-    let (base, semaphore) = (0, 0);
+fn note(address: u64, base: u64, (provider, name, spec): (&str, &str, &str)) -> Vec<u8> {
+    let semaphore = 0;
     let mut body = [address, base, semaphore].map(u64::to_le_bytes).concat();
     body.extend(format!("{provider}\0{name}\0{spec}\0").bytes());
     let owner = format!("{NOTE_OWNER}\0");

@@ -1,5 +1,6 @@
 //! Reading notes back from files, whole and damaged.
 
+use usdt_notes::check::{Support, check};
 use usdt_notes::{Arch, Error, ProbeFile, probed_program};
 
 const PROBES: [(&str, &str, &str); 3] =
@@ -44,12 +45,31 @@ fn a_bad_note_is_reported_with_its_offset_among_the_good_ones() {
 }
 
 #[test]
-fn a_bad_length_ends_the_section() {
+fn the_notes_after_a_bad_length_are_found() {
     let mut file = probed_program(Arch::Aarch64, &PROBES);
     let start = second_note(&file);
     file[start + 4..start + 8].fill(0xff);
     let error = format!("bad probe note at offset {start:#x}: it runs past the end of its section");
-    assert_eq!(names(&file), ["first", &error]);
+    assert_eq!(names(&file), ["first", &error, "third"]);
+
+    let reach = (find(&file, "4@5") + 4 - (start + 20)) as u32;
+    file[start + 4..start + 8].copy_from_slice(&reach.to_le_bytes());
+    let error = format!("bad probe note at offset {start:#x}: it runs into the next note");
+    assert_eq!(names(&file), ["first", &error, "third"]);
+}
+
+#[test]
+fn a_truncated_file_names_the_offset_and_keeps_its_whole_notes() {
+    let file = probed_program(Arch::X86_64, &PROBES);
+    let headers = u64::from_le_bytes(file[40..48].try_into().unwrap());
+    let cut = &file[..find(&file, "third")];
+    assert!(
+        matches!(ProbeFile::parse(cut), Err(Error::Damaged { offset, .. }) if offset == headers)
+    );
+    assert_eq!(
+        Vec::from_iter(ProbeFile::salvage(cut).iter().map(|site| site.name)),
+        ["first", "second"]
+    );
 }
 
 #[test]
@@ -57,18 +77,26 @@ fn other_files_and_every_truncation_are_refused() {
     assert!(matches!(ProbeFile::parse(b"#!/bin/sh\n"), Err(Error::NotElf)));
     let file = probed_program(Arch::X86_64, &PROBES);
     for length in 4..file.len() {
-        assert!(matches!(ProbeFile::parse(&file[..length]), Err(Error::Damaged(_))), "{length}");
+        assert!(
+            matches!(ProbeFile::parse(&file[..length]), Err(Error::Damaged { .. })),
+            "{length}"
+        );
     }
 }
 
 #[test]
 fn no_damaged_byte_invents_a_site() {
-    let original = probed_program(Arch::X86_64, &PROBES);
+    let (original, support) = (probed_program(Arch::X86_64, &PROBES), Support::built_in());
     for at in 0..original.len() {
         for byte in [0, 0x7f, 0xff] {
             let mut bytes = original.clone();
             bytes[at] = byte;
-            let sites = ProbeFile::parse(&bytes).map_or(0, |file| file.sites().flatten().count());
+            let read = |file: ProbeFile<'_>| {
+                file.sites().flatten().for_each(|site| drop(file.fetches(&site)));
+                check(&file, &support);
+                file.sites().flatten().count()
+            };
+            let sites = ProbeFile::parse(&bytes).map_or(ProbeFile::salvage(&bytes).len(), read);
             assert!(sites <= PROBES.len());
         }
     }

@@ -8,15 +8,21 @@ use winnow::token::take_while;
 use winnow::{Parser, Result};
 
 use super::Definition;
-use crate::spec::syntax::{is_numbered, number, symbol_name, symbol_offset, word, write_symbol};
-use crate::{Constant, Index, Memory, Notation, Number, Operand, Symbol};
+use crate::spec::syntax::{number, numbered, symbol_name, symbol_offset, word, write_symbol};
+use crate::{Bank, Constant, Index, Memory, Notation, Number, Operand, Register, Segment, Symbol};
 
 pub(super) const DEFINITION: Definition = Definition {
     name: "aarch64",
     alias: "arm64",
     machine: object::elf::EM_AARCH64,
     parse,
+    parse_dialect: |_, _| None,
     print,
+    register: named_register,
+    nop_length: |code| code.starts_with(&[0x1f, 0x20, 0x03, 0xd5]).then_some(4),
+    got_entry: object::elf::R_AARCH64_GLOB_DAT,
+    thread_block,
+    page_sizes: &[4 << 10, 16 << 10, 64 << 10],
     nop_then_exit: &[
         0x1f, 0x20, 0x03, 0xd5, // nop
         0x00, 0x00, 0x80, 0xd2, // mov x0, 0
@@ -25,10 +31,35 @@ pub(super) const DEFINITION: Definition = Definition {
     ],
 };
 
-fn is_register(name: &str) -> bool {
-    ["sp", "wsp", "xzr", "wzr", "fp", "lr"].contains(&name)
-        || is_numbered(name, &["x", "w"], 0..31)
-        || is_numbered(name, &["v", "q", "d", "s", "h", "b"], 0..32)
+fn named_register(name: &str) -> Option<Register> {
+    const NUMBERED: [(&str, Bank, u8, u8); 8] = [
+        ("x", Bank::General, 31, 8),
+        ("w", Bank::General, 31, 4),
+        ("v", Bank::Vector, 32, 16),
+        ("q", Bank::Vector, 32, 16),
+        ("d", Bank::Vector, 32, 8),
+        ("s", Bank::Vector, 32, 4),
+        ("h", Bank::Vector, 32, 2),
+        ("b", Bank::Vector, 32, 1),
+    ];
+    let (bank, number, width) = match name {
+        "fp" => (Bank::General, 29, 8),
+        "lr" => (Bank::General, 30, 8),
+        "sp" => (Bank::General, 31, 8),
+        "wsp" => (Bank::General, 31, 4),
+        "xzr" => (Bank::Zero, 0, 8),
+        "wzr" => (Bank::Zero, 0, 4),
+        _ => NUMBERED.into_iter().find_map(|(prefix, bank, count, width)| {
+            Some((bank, numbered(name, prefix, 0..count)?, width))
+        })?,
+    };
+    Some(Register { bank, number, offset: 0, width })
+}
+
+/// The block follows two words at the thread pointer, aligned as it was linked.
+fn thread_block(block: &Segment) -> u64 {
+    const CONTROL_BLOCK: u64 = 16;
+    CONTROL_BLOCK.wrapping_add(block.address.wrapping_sub(CONTROL_BLOCK) % block.align.max(1))
 }
 
 fn parse(text: &str) -> Option<Operand<'_>> {
@@ -42,7 +73,7 @@ fn parse(text: &str) -> Option<Operand<'_>> {
 }
 
 fn register<'a>(input: &mut &'a str) -> Result<&'a str> {
-    word.verify(is_register).parse_next(input)
+    word.verify(|name| named_register(name).is_some()).parse_next(input)
 }
 
 fn comma(input: &mut &str) -> Result<()> {

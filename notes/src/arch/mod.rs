@@ -1,12 +1,13 @@
 //! The architectures whose operands we understand, one file each.
 
 mod aarch64;
+mod intel;
 mod x86_64;
 
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Operand;
+use crate::{Operand, Register, Segment};
 
 /// An architecture whose operand syntax is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,7 +23,17 @@ pub(crate) struct Definition {
     pub alias: &'static str,
     pub machine: object::elf::Machine,
     pub parse: for<'a> fn(&'a str) -> Option<Operand<'a>>,
+    /// Reads an operand in the architecture's other syntax, given the whole spec as well.
+    pub parse_dialect: for<'a> fn(&'a str, &str) -> Option<Operand<'a>>,
     pub print: fn(&Operand<'_>, &mut fmt::Formatter<'_>) -> fmt::Result,
+    pub register: fn(&str) -> Option<Register>,
+    pub nop_length: fn(&[u8]) -> Option<usize>,
+    /// The relocation that fills a GOT entry with a symbol's address.
+    pub got_entry: object::elf::RelocationType,
+    /// Where a program's thread-locals start, from the thread pointer.
+    pub thread_block: fn(&Segment) -> u64,
+    /// Those that kernels use, in ascending order.
+    pub page_sizes: &'static [u64],
     /// Machine code for a `nop` followed by `exit(0)`.
     pub nop_then_exit: &'static [u8],
 }
@@ -41,6 +52,23 @@ impl Arch {
     /// The name that target triples use.
     pub fn name(self) -> &'static str {
         self.definition().name
+    }
+
+    /// The register of this name, without `%`, if a tracer can read it.
+    pub fn register(self, name: &str) -> Option<Register> {
+        (self.definition().register)(name)
+    }
+
+    /// The length of the instruction that `code` starts with, if it does nothing.
+    pub fn nop_length(self, code: &[u8]) -> Option<usize> {
+        (self.definition().nop_length)(code)
+    }
+
+    /// From the first bytes of an ELF file alone.
+    pub(crate) fn of_header(data: &[u8]) -> Option<Self> {
+        let machine = u16::from_le_bytes(*data.get(18..)?.first_chunk()?);
+        let is_known = |arch: &Self| arch.definition().machine.0 == machine;
+        Self::ALL.into_iter().find(is_known).filter(|_| crate::damage::is_64_bit(data))
     }
 
     /// The architecture that this program runs on, if it is a known one.

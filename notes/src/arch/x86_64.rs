@@ -7,15 +7,21 @@ use winnow::token::take_while;
 use winnow::{Parser, Result};
 
 use super::Definition;
-use crate::spec::syntax::{is_numbered, number, symbol_name, symbol_offset, word, write_symbol};
-use crate::{Constant, Index, Memory, Operand, Symbol};
+use crate::spec::syntax::{number, numbered, symbol_name, symbol_offset, word, write_symbol};
+use crate::{Bank, Constant, Index, Memory, Operand, Register, Segment, Symbol};
 
 pub(super) const DEFINITION: Definition = Definition {
     name: "x86_64",
     alias: "amd64",
     machine: object::elf::EM_X86_64,
     parse,
+    parse_dialect: super::intel::parse,
     print,
+    register: named_register,
+    nop_length,
+    got_entry: object::elf::R_X86_64_GLOB_DAT,
+    thread_block,
+    page_sizes: &[4 << 10],
     nop_then_exit: &[
         0x90, // nop
         0xb8, 0x3c, 0, 0, 0, // mov $60, %eax
@@ -24,15 +30,60 @@ pub(super) const DEFINITION: Definition = Definition {
     ],
 };
 
-fn is_register(name: &str) -> bool {
-    const WORDS: [&str; 9] = ["ax", "bx", "cx", "dx", "si", "di", "bp", "sp", "ip"];
-    const BYTES: [&str; 12] =
-        ["al", "bl", "cl", "dl", "ah", "bh", "ch", "dh", "sil", "dil", "bpl", "spl"];
-    let without_width = name.strip_suffix(['d', 'w', 'b']).unwrap_or(name);
-    WORDS.contains(&name.strip_prefix(['r', 'e']).unwrap_or(name))
-        || BYTES.contains(&name)
-        || is_numbered(without_width, &["r"], 8..32)
-        || is_numbered(name, &["xmm", "ymm", "zmm"], 0..32)
+pub(super) fn is_register(name: &str) -> bool {
+    name == "rip" || named_register(name).is_some()
+}
+
+fn named_register(name: &str) -> Option<Register> {
+    /// By DWARF number, with the names of 8, 4, 2 and 1 bytes.
+    const OLDER: [[&str; 4]; 8] = [
+        ["rax", "eax", "ax", "al"],
+        ["rdx", "edx", "dx", "dl"],
+        ["rcx", "ecx", "cx", "cl"],
+        ["rbx", "ebx", "bx", "bl"],
+        ["rsi", "esi", "si", "sil"],
+        ["rdi", "edi", "di", "dil"],
+        ["rbp", "ebp", "bp", "bpl"],
+        ["rsp", "esp", "sp", "spl"],
+    ];
+    let general = |number, offset, width| Register { bank: Bank::General, number, offset, width };
+    let older = (0..).zip(OLDER).find_map(|(number, names)| {
+        Some(general(number, 0, 8 >> names.iter().position(|&known| known == name)?))
+    });
+    let high = || (0..).zip(["ah", "dh", "ch", "bh"]).find(|&(_, known)| known == name);
+    let newer = |(suffix, width)| {
+        Some(general(numbered(name.strip_suffix(suffix)?, "r", 8..32)?, 0, width))
+    };
+    let vector = |(prefix, width)| {
+        let number = numbered(name, prefix, 0..32)?;
+        Some(Register { bank: Bank::Vector, number, offset: 0, width })
+    };
+    older
+        .or_else(|| high().map(|(number, _)| general(number, 1, 1)))
+        .or_else(|| [("", 8), ("d", 4), ("w", 2), ("b", 1)].into_iter().find_map(newer))
+        .or_else(|| [("xmm", 16), ("ymm", 32), ("zmm", 64)].into_iter().find_map(vector))
+}
+
+/// `nop`, or `0f 1f /0` with any operand, after any `66` and `2e` prefixes.
+fn nop_length(code: &[u8]) -> Option<usize> {
+    const LONGEST_INSTRUCTION: usize = 15;
+    let prefixes = code.iter().take_while(|byte| matches!(byte, 0x66 | 0x2e)).count();
+    let length = match code[prefixes..] {
+        [0x90, ..] => 1,
+        [0x0f, 0x1f, 0x00, ..] => 3,
+        [0x0f, 0x1f, 0x40, ..] => 4,
+        [0x0f, 0x1f, 0x44, ..] => 5,
+        [0x0f, 0x1f, 0x80, ..] => 7,
+        [0x0f, 0x1f, 0x84, ..] => 8,
+        _ => return None,
+    };
+    Some(prefixes + length).filter(|&whole| whole <= code.len().min(LONGEST_INSTRUCTION))
+}
+
+/// The block ends at the thread pointer, but for the padding that keeps it aligned as linked.
+fn thread_block(block: &Segment) -> u64 {
+    let padding = block.address.wrapping_add(block.size).wrapping_neg() % block.align.max(1);
+    block.size.wrapping_add(padding).wrapping_neg()
 }
 
 fn parse(text: &str) -> Option<Operand<'_>> {

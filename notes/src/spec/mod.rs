@@ -52,6 +52,15 @@ impl<'a> Argument<'a> {
             arch,
         }
     }
+
+    /// The operand, even if it is in Intel syntax. `spec` is the argument string that it comes
+    /// from, which may tell a bare number from an address.
+    pub fn understood(&self, spec: &str) -> Option<Operand<'a>> {
+        match self.operand {
+            Operand::Text(text) => (self.arch?.definition().parse_dialect)(text, spec),
+            operand => Some(operand),
+        }
+    }
 }
 
 impl Layout {

@@ -43,12 +43,9 @@ pub(crate) fn symbol_offset(input: &mut &str) -> Result<i128> {
     preceded(sign, number).map(|number| number.value).parse_next(input)
 }
 
-/// Whether `name` is one of `prefixes` followed by a number in `range`.
-pub(crate) fn is_numbered(name: &str, prefixes: &[&str], range: Range<u64>) -> bool {
-    prefixes
-        .iter()
-        .filter_map(|prefix| decimal(name.strip_prefix(prefix)?))
-        .any(|number| range.contains(&number))
+/// The number in a name such as `x12`, if it has this prefix and is in `range`.
+pub(crate) fn numbered(name: &str, prefix: &str, range: Range<u8>) -> Option<u8> {
+    decimal(name.strip_prefix(prefix)?)?.try_into().ok().filter(|number| range.contains(number))
 }
 
 /// Writes the symbol's offset on the proper side of what `name` writes.

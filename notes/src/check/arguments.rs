@@ -1,0 +1,59 @@
+//! Faults in what a site says of its arguments.
+
+use super::quirk::Quirk;
+use super::support::{Effect, TOO_MANY, Table};
+use super::{Fault, Severity};
+use crate::Site;
+
+/// What current tracers read. Older ones still give the first few.
+const PORTABLE_COUNT: usize = 12;
+
+/// `first` is the site of the same probe that the others should agree with.
+pub(super) fn faults(site: &Site<'_>, first: &Site<'_>, table: &Table<'_>) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for (index, argument) in site.arguments().enumerate() {
+        let quirks = Quirk::of(&argument);
+        faults.extend(quirks.iter().map(|&quirk| {
+            let (code, problem, remedy) = quirk.advice();
+            let message = format!("arg{index}, `{argument}`, {problem}");
+            let tracers = table.of_quirk(quirk);
+            Fault { code, severity: Severity::Error, message, remedy, tracers }
+        }));
+    }
+    faults.extend(count(site, table));
+    faults.extend(mismatch(site, first, table));
+    faults
+}
+
+fn count(site: &Site<'_>, table: &Table<'_>) -> Option<Fault> {
+    let count = site.arguments().count();
+    let (_, row) = TOO_MANY.into_iter().rfind(|&(least, _)| count >= least)?;
+    Some(Fault {
+        code: "arg-count",
+        severity: if count > PORTABLE_COUNT { Severity::Error } else { Severity::Warning },
+        message: format!("it has {count} arguments, and the last cannot be read"),
+        remedy: "put the arguments that matter first, or pass the address of a struct",
+        tracers: table.of_fault(row),
+    })
+}
+
+/// Under any tracer, a script reads every site alike. Each site's size and sign are applied first.
+fn mismatch(site: &Site<'_>, first: &Site<'_>, table: &Table<'_>) -> Option<Fault> {
+    let layouts = |site: &Site<'_>| site.arguments().map(|one| one.layout).collect::<Vec<_>>();
+    let (here, there) = (layouts(site), layouts(first));
+    let (severity, how) = match here == there {
+        true => return None,
+        false if here.len() == there.len() => (Severity::Warning, "types"),
+        false => (Severity::Error, "numbers"),
+    };
+    Some(Fault {
+        code: "arg-mismatch",
+        severity,
+        message: format!(
+            "its sites have different {how} of arguments: `{}` and `{}`",
+            first.spec, site.spec
+        ),
+        remedy: "give every site the same arguments, with casts or a typed provider, or rename one",
+        tracers: table.all(Effect::Wrong),
+    })
+}

@@ -1,0 +1,102 @@
+//! Faults in where the linker has put a site and its semaphore.
+
+use super::support::Table;
+use super::{Fault, Severity};
+use crate::{ProbeFile, Segment, Site};
+
+const DEFINE_PROPERLY: &str =
+    "define the semaphore as an `unsigned short`, not const, in `.probes`";
+
+/// `first` is the site of the same probe that the others should agree with.
+pub(super) fn faults(
+    file: &ProbeFile<'_>,
+    site: &Site<'_>,
+    first: &Site<'_>,
+    table: &Table<'_>,
+) -> Vec<Fault> {
+    let error = |code, row, message: String, remedy| Fault {
+        code,
+        severity: Severity::Error,
+        message,
+        remedy,
+        tracers: table.of_fault(row),
+    };
+    let (address, mut faults) = (site.address, Vec::new());
+    if !file.has_code() {
+        return faults;
+    }
+    let Some(code) = file.code_of(site) else {
+        let message = format!("it has a site at {address:#x}, where there is no code");
+        let remedy = "the linker dropped the function and kept its note: remove the function, \
+            link without --gc-sections, or use usdt.h or usdt-sys, which keep it";
+        return vec![error("dead-site", "dead site", message, remedy)];
+    };
+    if site.arch.and_then(|arch| arch.nop_length(code)).is_none() {
+        let bytes: Vec<_> = code.iter().take(4).map(|byte| format!("{byte:02x}")).collect();
+        let message = format!("the code at {address:#x} is `{} ...`, not a nop", bytes.join(" "));
+        let remedy = "rebuild: a tool has rewritten the code, or moved it without its notes";
+        faults.push(error("not-a-nop", "not a nop", message, remedy));
+    }
+    if !file.is_linked() {
+        return faults;
+    }
+    if !file.has_base() {
+        let message = "the file has no section `.stapsdt.base`".to_owned();
+        let remedy = "keep that section when linking and stripping; usdt.h and usdt-sys retain it";
+        faults.push(error("base-missing", "no base", message, remedy));
+    }
+    if site.semaphore != first.semaphore {
+        let show = |site: &Site<'_>| site.semaphore.map_or("none".into(), |at| format!("{at:#x}"));
+        let message =
+            format!("its sites have different semaphores: {} and {}", show(first), show(site));
+        let remedy = "give every site the same one; with sys/sdt.h, define _SDT_HAS_SEMAPHORES in \
+            every file or in none";
+        faults.push(error("semaphore-split", "two semaphores", message, remedy));
+    }
+    let Some(semaphore) = site.semaphore else { return faults };
+    let invalid = |row, problem| {
+        let message = format!("its semaphore at {semaphore:#x} {problem}");
+        error("semaphore-invalid", row, message, DEFINE_PROPERLY)
+    };
+    let holder = file.segments().iter().find(|segment| segment.contains(semaphore));
+    match holder.filter(|_| file.is_writable(semaphore)) {
+        _ if semaphore % 2 != 0 => faults.push(invalid("odd semaphore", "is not 2-aligned")),
+        None => faults.push(invalid("read-only semaphore", "is not in writable memory")),
+        Some(holder) => faults.extend(match holder.offset_of(semaphore) {
+            None => Some(invalid("semaphore in bss", "has no place in the file, as in `.bss`")),
+            Some(offset) => shared_page(file, holder, offset, table),
+        }),
+    }
+    faults
+}
+
+/// The kernel counts in the first writable mapping of the semaphore's page of the file.
+fn shared_page(
+    file: &ProbeFile<'_>,
+    holder: &Segment,
+    offset: u64,
+    table: &Table<'_>,
+) -> Option<Fault> {
+    let sizes = file.arch()?.definition().page_sizes;
+    let maps_it_first = |page: u64| {
+        file.segments().iter().take_while(|&other| other != holder).any(|other| {
+            let last = other.offset.saturating_add(other.file_size).saturating_sub(1);
+            other.is_writable && (other.offset / page..=last / page).contains(&(offset / page))
+        })
+    };
+    // A file cannot be loaded with pages beyond its alignment.
+    let page = *sizes.iter().find(|&&page| page <= holder.align && maps_it_first(page))?;
+    let is_usual = page == sizes[0];
+    let when = if is_usual { String::new() } else { format!(" with pages of {} KiB", page >> 10) };
+    Some(Fault {
+        code: "semaphore-page",
+        severity: if is_usual { Severity::Error } else { Severity::Warning },
+        message: format!(
+            "its semaphore shares a page of the file with an earlier writable segment{when}, so \
+             the kernel counts in that copy and the program sees 0"
+        ),
+        remedy: "link with -Wl,-z,separate-loadable-segments, or use usdt.h or usdt-sys, which \
+            align `.probes` to a page",
+        tracers: table.of_fault("semaphore on a shared page"),
+    })
+}

@@ -1,0 +1,162 @@
+//! The ways in which an argument departs from the subset that every tracer reads.
+
+use crate::{Arch, Argument, Bank, Constant, Memory, Notation, Operand};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Quirk {
+    NoSize,
+    OddSize,
+    PartlyLost,
+    Float,
+    VectorRegister,
+    HighByte,
+    NumberedByte,
+    NarrowName,
+    WordRegister,
+    SpecialRegister,
+    Hex,
+    Hashed,
+    HugeConstant,
+    SymbolAddress,
+    SymbolOffset,
+    OddSymbol,
+    LocalLabel,
+    ThreadLocal,
+    Index,
+    IndexWithoutScale,
+    IndexWithoutBase,
+    NoOffset,
+    OtherSyntax,
+}
+
+const OUR_MACROS: &str = "use usdt.h or usdt-sys, which keep to registers and constants; \
+    with sys/sdt.h, compile with -DSTAP_SDT_ARG_CONSTRAINT=nr";
+const SPLIT: &str = "pass its address or its fields, or use a typed provider, which splits it";
+const WHOLE_REGISTERS: &str =
+    "use usdt.h or usdt-sys, which name whole registers; with sys/sdt.h, cast the argument to long";
+
+impl Quirk {
+    pub fn of(argument: &Argument<'_>) -> Vec<Self> {
+        let mut quirks = Vec::new();
+        match argument.layout {
+            None => quirks.push(Self::NoSize),
+            Some(layout) => {
+                let is_in_a_word = match argument.operand {
+                    Operand::Register(name) => argument
+                        .arch
+                        .and_then(|arch| arch.register(name))
+                        .is_some_and(|one| one.bank != Bank::Vector),
+                    operand => matches!(operand, Operand::Immediate(_)),
+                };
+                quirks.extend(match layout.size {
+                    1 | 2 | 4 | 8 => None,
+                    9.. if is_in_a_word => Some(Self::PartlyLost),
+                    _ => Some(Self::OddSize),
+                });
+                quirks.extend(layout.float.then_some(Self::Float));
+            }
+        }
+        match &argument.operand {
+            Operand::Register(name) => quirks.extend(Self::of_register(name, argument)),
+            Operand::Immediate(Constant::Symbol(_)) => quirks.push(Self::SymbolAddress),
+            Operand::Immediate(constant) => quirks.extend(Self::of_number(constant)),
+            Operand::Memory(memory) => quirks.extend(Self::of_memory(memory, argument.arch)),
+            Operand::Text(_) => quirks.push(Self::OtherSyntax),
+        }
+        quirks
+    }
+
+    fn of_register(name: &str, argument: &Argument<'_>) -> Option<Self> {
+        let Some(register) = argument.arch?.register(name) else { return Some(Self::OtherSyntax) };
+        let size = argument.layout.map_or(0, |layout| layout.size);
+        Some(match register.bank {
+            Bank::Vector => Self::VectorRegister,
+            _ if ["xzr", "wzr", "fp", "lr", "wsp"].contains(&name) => Self::SpecialRegister,
+            _ if name.starts_with('w') => Self::WordRegister,
+            _ if register.offset > 0 => Self::HighByte,
+            _ if register.width == 1 && register.number >= 8 => Self::NumberedByte,
+            _ if (u32::from(register.width) + 1..=8).contains(&size) => Self::NarrowName,
+            _ => return None,
+        })
+    }
+
+    fn of_number(constant: &Constant<'_>) -> Option<Self> {
+        let Constant::Number(number) = constant else { return None };
+        match number.notation {
+            Notation::Hex => Some(Self::Hex),
+            Notation::Hashed => Some(Self::Hashed),
+            Notation::Decimal => i64::try_from(number.value).is_err().then_some(Self::HugeConstant),
+        }
+    }
+
+    /// A tracer's parser stops at the first part that it does not know, so one quirk tells.
+    fn of_memory(memory: &Memory<'_>, arch: Option<Arch>) -> Option<Self> {
+        let symbol = match memory.displacement {
+            Some(Constant::Symbol(symbol)) => Some(symbol),
+            _ => None,
+        };
+        let is_arm = arch == Some(Arch::Aarch64);
+        Some(match (symbol, memory.index) {
+            _ if memory.segment.is_some() => Self::ThreadLocal,
+            (Some(symbol), _) if symbol.name.starts_with(".L") => Self::LocalLabel,
+            (Some(symbol), _)
+                if !is_arm && (symbol.relocation.is_some() || symbol.name.contains('.')) =>
+            {
+                Self::OddSymbol
+            }
+            _ if memory.base.is_none() => Self::IndexWithoutBase,
+            (Some(_), _) => Self::SymbolOffset,
+            (_, Some(index)) if index.scale.is_none() && index.extend.is_none() => {
+                Self::IndexWithoutScale
+            }
+            (_, Some(_)) => Self::Index,
+            _ if memory.displacement.is_none() && is_arm => Self::NoOffset,
+            _ => return Self::of_number(memory.displacement.as_ref()?),
+        })
+    }
+
+    /// Its code, what to say of the argument, and the remedy.
+    pub fn advice(self) -> (&'static str, &'static str, &'static str) {
+        const OPERAND: &str = "arg-operand";
+        match self {
+            Self::NoSize => ("arg-size", "has no size", "rebuild with a current probe header"),
+            Self::OddSize => ("arg-size", "is not of 1, 2, 4 or 8 bytes", SPLIT),
+            Self::PartlyLost => {
+                ("arg-size", "has more than 8 bytes, and the note says where only 8 are", SPLIT)
+            }
+            Self::LocalLabel => (OPERAND, "is addressed by a label that no file keeps", OUR_MACROS),
+            Self::Float => (
+                "arg-float",
+                "is marked as a float",
+                "pass its bits as an integer, as usdt.h and usdt-sys do",
+            ),
+            Self::VectorRegister => (OPERAND, "is in a vector register", OUR_MACROS),
+            Self::HighByte => (OPERAND, "is in the second byte of a register", WHOLE_REGISTERS),
+            Self::NumberedByte | Self::WordRegister => {
+                (OPERAND, "names a part of a register", WHOLE_REGISTERS)
+            }
+            Self::NarrowName => {
+                (OPERAND, "is wider than the register that it names", WHOLE_REGISTERS)
+            }
+            Self::SpecialRegister => (OPERAND, "names a register by an alias", WHOLE_REGISTERS),
+            Self::Hex | Self::Hashed | Self::HugeConstant => (
+                OPERAND,
+                "has a number that is not a plain, signed 64-bit decimal",
+                "write it as one, or pass the value in a register",
+            ),
+            Self::SymbolAddress | Self::SymbolOffset | Self::OddSymbol => {
+                (OPERAND, "is addressed by a symbol", OUR_MACROS)
+            }
+            Self::ThreadLocal => (OPERAND, "is a thread-local", OUR_MACROS),
+            Self::Index | Self::IndexWithoutScale | Self::IndexWithoutBase => {
+                (OPERAND, "has an index register", OUR_MACROS)
+            }
+            Self::NoOffset => (OPERAND, "is an address with no offset written", OUR_MACROS),
+            Self::OtherSyntax => (
+                OPERAND,
+                "is in Intel syntax, or in none that is known",
+                "compile without -masm=intel, or use usdt.h, which is proof against it",
+            ),
+        }
+    }
+}

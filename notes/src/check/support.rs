@@ -1,0 +1,211 @@
+//! What each tracer makes of each form: `support.tsv`, which `usdt conform --format tsv` writes.
+
+use super::quirk::Quirk;
+use crate::{Arch, Argument};
+
+/// The numbers of arguments at which one tracer or another stops, each with its row.
+pub(super) const TOO_MANY: [(usize, &str); 3] =
+    [(7, "7 arguments"), (9, "9 arguments"), (13, "13 arguments")];
+
+/// What a tracer does with something unusual.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// It reads it rightly.
+    Ok,
+    /// That version has not been run on that architecture.
+    Untested,
+    /// It gives a wrong value or misses events, and says nothing.
+    Wrong,
+    /// It stops with an error.
+    Refused,
+}
+
+impl Effect {
+    const ALL: [Self; 4] = [Self::Ok, Self::Untested, Self::Wrong, Self::Refused];
+
+    /// What is measured counts for more than what is not.
+    fn worse(self, other: Self) -> Self {
+        std::cmp::max_by_key(self, other, |&effect| (effect != Self::Untested, effect))
+    }
+
+    /// The word for it in tables.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Untested => "untested",
+            Self::Wrong => "wrong",
+            Self::Refused => "refused",
+        }
+    }
+}
+
+/// A table of tracers against forms.
+#[derive(Clone, Debug)]
+pub struct Support {
+    tracers: Vec<&'static str>,
+    rows: Vec<Row>,
+    /// Those that the user has asked about by their whole names.
+    named: Vec<&'static str>,
+}
+
+/// One form, and what each of [`Support::tracers`] makes of it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Row {
+    /// Where it was measured.
+    pub arch: Arch,
+    /// An argument, or the name of a fault in angle brackets, such as `<dead-site>`.
+    pub spec: &'static str,
+    /// One for each tracer.
+    pub effects: Vec<Effect>,
+}
+
+impl Support {
+    /// The table for every tracer that has been measured.
+    pub fn built_in() -> Self {
+        Self::parse(include_str!("support.tsv")).expect("the table is well-formed, as a test shows")
+    }
+
+    fn parse(text: &'static str) -> Option<Self> {
+        let mut lines = text.lines().map(|line| line.split('\t'));
+        let tracers: Vec<_> = lines.next()?.skip(2).collect();
+        let effect = |word| Effect::ALL.into_iter().find(|effect| effect.name() == word);
+        let rows = lines.map(|mut cells| {
+            let (arch, spec) = (cells.next()?.parse().ok()?, cells.next()?);
+            let effects: Vec<_> = cells.map(effect).collect::<Option<_>>()?;
+            (effects.len() == tracers.len()).then_some(Row { arch, spec, effects })
+        });
+        Some(Self { rows: rows.collect::<Option<_>>()?, tracers, named: Vec::new() })
+    }
+
+    /// The tracers, such as `bpftrace-0.23`.
+    pub fn tracers(&self) -> &[&'static str] {
+        &self.tracers
+    }
+
+    /// The forms.
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    /// Keeps the tracers of these names, where `bpftrace` stands for all its versions; or all, if
+    /// there are no names. The error is a name that the table lacks.
+    pub fn only<'n>(&self, names: &'n [String]) -> Result<Self, &'n str> {
+        let is_named =
+            |tracer: &str, name: &str| tracer == name || tracer.split('-').next() == Some(name);
+        let is_unknown = |name: &&String| !self.tracers.iter().any(|tracer| is_named(tracer, name));
+        if let Some(unknown) = names.iter().find(is_unknown) {
+            return Err(unknown);
+        }
+        let is_kept = |&column: &usize| {
+            names.is_empty() || names.iter().any(|name| is_named(self.tracers[column], name))
+        };
+        let kept = || (0..self.tracers.len()).filter(is_kept);
+        let narrow =
+            |row: &Row| Row { effects: kept().map(|at| row.effects[at]).collect(), ..*row };
+        Ok(Self {
+            tracers: kept().map(|at| self.tracers[at]).collect(),
+            rows: self.rows.iter().map(narrow).collect(),
+            named: self
+                .tracers
+                .iter()
+                .copied()
+                .filter(|tracer| names.iter().any(|name| name == tracer))
+                .collect(),
+        })
+    }
+
+    /// What each tracer will make of `argument`, going by the forms that are like it.
+    pub fn effects(&self, argument: &Argument<'_>) -> Vec<(&'static str, Effect)> {
+        let Some(arch) = argument.arch else { return Vec::new() };
+        let (table, quirks) = (self.on(arch), Quirk::of(argument));
+        let each: Vec<_> = quirks.iter().flat_map(|&quirk| table.of_quirk(quirk)).collect();
+        let worst = |tracer| {
+            let own = each.iter().filter(|(name, _)| *name == tracer).map(|&(_, effect)| effect);
+            (tracer, own.max().unwrap_or(Effect::Ok))
+        };
+        self.tracers.iter().copied().map(worst).collect()
+    }
+
+    /// How many arguments all of the tracers read.
+    pub fn readable_arguments(&self, arch: Arch) -> usize {
+        let table = self.on(arch);
+        let is_minded =
+            |row| table.of_fault(row).iter().any(|(_, effect)| *effect >= Effect::Wrong);
+        TOO_MANY
+            .into_iter()
+            .find(|(_, row)| is_minded(row))
+            .map_or(usize::MAX, |(count, _)| count - 1)
+    }
+
+    /// That a version has not been run is news only to someone who asks about just that one.
+    pub(super) fn is_worth_saying(&self, effects: &[(&str, Effect)]) -> bool {
+        effects
+            .iter()
+            .any(|(tracer, effect)| *effect != Effect::Untested || self.named.contains(tracer))
+    }
+
+    pub(super) fn on(&self, arch: Arch) -> Table<'_> {
+        let rows = self.rows.iter().filter(|row| row.arch == arch);
+        let quirks = |row: &Row| {
+            (!row.spec.starts_with('<')).then(|| Quirk::of(&Argument::parse(row.spec, Some(arch))))
+        };
+        Table { tracers: &self.tracers, rows: rows.map(|row| (row, quirks(row))).collect() }
+    }
+}
+
+/// The rows of one architecture, each with its argument's quirks.
+pub(super) struct Table<'s> {
+    tracers: &'s [&'static str],
+    rows: Vec<(&'s Row, Option<Vec<Quirk>>)>,
+}
+
+impl Table<'_> {
+    pub fn all(&self, effect: Effect) -> Vec<(&'static str, Effect)> {
+        self.minding(&Some(vec![effect; self.tracers.len()]))
+    }
+
+    /// The tracers that mind the fault of this name.
+    pub fn of_fault(&self, name: &str) -> Vec<(&'static str, Effect)> {
+        self.minding(&self.worst(|row, _| row.spec.trim_matches(['<', '>']) == name))
+    }
+
+    /// The tracers that mind `quirk`. One that never comes alone is judged by its company.
+    pub fn of_quirk(&self, quirk: Quirk) -> Vec<(&'static str, Effect)> {
+        let alone = self.worst(|_, quirks| quirks == Some(&[quirk]));
+        let in_company = || self.worst(|_, quirks| quirks.is_some_and(|all| all.contains(&quirk)));
+        self.minding(&alone.or_else(in_company))
+    }
+
+    /// For each tracer, its worst effect in the rows that `select` takes, if there are any.
+    fn worst(&self, select: impl Fn(&Row, Option<&[Quirk]>) -> bool) -> Option<Vec<Effect>> {
+        let rows = self.rows.iter().filter(|(row, quirks)| select(row, quirks.as_deref()));
+        rows.map(|(row, _)| row.effects.clone())
+            .reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| a.worse(b)).collect())
+    }
+
+    fn minding(&self, effects: &Option<Vec<Effect>>) -> Vec<(&'static str, Effect)> {
+        let effect = |at: usize| effects.as_ref().map_or(Effect::Untested, |effects| effects[at]);
+        let all = self.tracers.iter().enumerate().map(|(at, &tracer)| (tracer, effect(at)));
+        all.filter(|(_, effect)| *effect != Effect::Ok).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Otherwise two forms that a tracer tells apart would have the same quirks.
+    #[test]
+    fn every_row_is_what_its_quirks_predict() {
+        let support = Support::built_in();
+        for row in support.rows().iter().filter(|row| !row.spec.starts_with('<')) {
+            let argument = Argument::parse(row.spec, Some(row.arch));
+            let predicted = support.effects(&argument).into_iter().zip(&row.effects);
+            for ((tracer, predicted), &measured) in predicted {
+                let is_unmeasured = [predicted, measured].contains(&Effect::Untested);
+                assert!(predicted == measured || is_unmeasured, "{} under {tracer}", row.spec);
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Reads an argument's value from a thread that is stopped at its site.
+
+mod place;
+
+use crate::{Layout, ProbeFile, Site};
+use place::{Place, Sum};
+
+/// Beyond this, a size is taken for damage.
+const LARGEST_VALUE: u32 = 16 << 20;
+
+/// A thread that is stopped at a site. Each method gives `None` for what it cannot read.
+pub trait Stopped {
+    /// A general register, by its DWARF number.
+    fn general(&mut self, number: u8) -> Option<u64>;
+    /// The low 16 bytes of a vector register.
+    fn vector(&mut self, number: u8) -> Option<[u8; 16]>;
+    /// The base of the thread's own variables.
+    fn thread_pointer(&mut self) -> Option<u64>;
+    /// Fills `buffer` from memory, and returns how many bytes there were.
+    fn read(&mut self, address: u64, buffer: &mut [u8]) -> usize;
+    /// The address of `name`, if just one file of the process exports it.
+    fn export(&mut self, name: &str) -> Option<u64>;
+}
+
+/// A register, or a part of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Register {
+    /// Which file of registers it is in.
+    pub bank: Bank,
+    /// The DWARF number of a general register, or the number in a vector register's name.
+    pub number: u8,
+    /// Where in the whole register it starts: 1 for `%ah`.
+    pub offset: u8,
+    /// How many bytes its name covers.
+    pub width: u8,
+}
+
+/// A file of registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bank {
+    /// Integers and addresses.
+    General,
+    /// Floats and vectors.
+    Vector,
+    /// `xzr`, which is always 0.
+    Zero,
+}
+
+/// How to get one argument of one site, with its symbols looked up.
+#[derive(Clone, Debug)]
+pub struct Fetch {
+    /// Its size and sign. A note that gives none means a signed word, or the register that it names.
+    pub layout: Layout,
+    place: Result<Place, String>,
+}
+
+/// What could be read of an argument.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fetched {
+    /// The value's bytes from the lowest on, as far as they are known.
+    pub bytes: Vec<u8>,
+    /// Why there are fewer than its size, if so.
+    pub lacking: Option<String>,
+}
+
+impl ProbeFile<'_> {
+    /// How to get each argument of `site`.
+    pub fn fetches(&self, site: &Site<'_>) -> Vec<Fetch> {
+        let fetch = |argument: crate::Argument<'_>| {
+            let place = Place::of(&argument, site, self);
+            let size = match place {
+                Ok(Place::Register(register)) => register.width.min(8).into(),
+                _ => 8,
+            };
+            let layout = argument.layout.unwrap_or(Layout { size, signed: true, float: false });
+            Fetch { layout, place }
+        };
+        site.arguments().map(fetch).collect()
+    }
+}
+
+impl Fetch {
+    /// Reads the argument. `bias` is what loading has added to the file's addresses.
+    pub fn read(&self, bias: u64, thread: &mut dyn Stopped) -> Fetched {
+        let mut bytes = Vec::new();
+        let lacking = self.read_into(&mut bytes, bias, thread).err();
+        bytes.truncate(self.layout.size as usize);
+        Fetched { bytes, lacking }
+    }
+
+    fn read_into(
+        &self,
+        bytes: &mut Vec<u8>,
+        bias: u64,
+        thread: &mut dyn Stopped,
+    ) -> Result<(), String> {
+        let size = self.layout.size;
+        if size == 0 || size > LARGEST_VALUE {
+            return Err(format!("the note gives a size of {size}"));
+        }
+        let holder = match self.place.as_ref().map_err(String::clone)? {
+            Place::Register(register) => {
+                register.read_into(bytes, thread)?;
+                "register"
+            }
+            // Compilers cut a wider constant to its low half, so its sign tells nothing.
+            Place::Value(sum) => {
+                bytes.extend(sum.evaluate(bias, thread)?.to_le_bytes());
+                "constant"
+            }
+            Place::Export(name) => {
+                let lost = || format!("no one loaded file exports `{name}`");
+                bytes.extend(thread.export(name).ok_or_else(lost)?.to_le_bytes());
+                "address"
+            }
+            Place::At(sum) => {
+                let address = sum.evaluate(bias, thread)?;
+                bytes.resize(size as usize, 0);
+                let count = thread.read(address, bytes);
+                bytes.truncate(count);
+                let end = address.wrapping_add(count as u64);
+                let is_whole = count == size as usize;
+                return is_whole.then_some(()).ok_or_else(|| format!("no memory at {end:#x}"));
+            }
+        };
+        match bytes.len() {
+            known if known < size as usize => Err(format!(
+                "the {holder} holds {known} of its {size} bytes, and the note does not say where the rest is"
+            )),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Register {
+    /// Appends all that the register holds from its offset on: the size in the note governs.
+    fn read_into(self, bytes: &mut Vec<u8>, thread: &mut dyn Stopped) -> Result<(), String> {
+        match self.bank {
+            Bank::Vector => bytes.extend(thread.vector(self.number).ok_or(UNREADABLE)?),
+            _ => bytes.extend(&self.word(thread)?.to_le_bytes()[self.offset.into()..]),
+        }
+        Ok(())
+    }
+
+    fn word(self, thread: &mut dyn Stopped) -> Result<u64, &'static str> {
+        match self.bank {
+            Bank::General => thread.general(self.number).ok_or(UNREADABLE),
+            Bank::Zero => Ok(0),
+            Bank::Vector => Err("a vector register is no address"),
+        }
+    }
+
+    /// As a part of an address, where the name's width does count.
+    fn widened(self, is_signed: bool, thread: &mut dyn Stopped) -> Result<u64, &'static str> {
+        let unused = 64 - 8 * u32::from(self.width.min(8));
+        let high = self.word(thread)? << unused;
+        Ok(if is_signed { (high.cast_signed() >> unused).cast_unsigned() } else { high >> unused })
+    }
+}
+
+const UNREADABLE: &str = "its register cannot be read";
+
+impl Sum {
+    fn evaluate(&self, bias: u64, thread: &mut dyn Stopped) -> Result<u64, &'static str> {
+        let mut sum = self.constant.wrapping_add(if self.is_biased { bias } else { 0 });
+        if let Some(base) = self.base {
+            sum = sum.wrapping_add(base.widened(false, thread)?);
+        }
+        if let Some((index, is_signed, scale)) = self.index {
+            sum = sum.wrapping_add(index.widened(is_signed, thread)?.wrapping_mul(scale.into()));
+        }
+        if self.is_thread_local {
+            sum = sum.wrapping_add(thread.thread_pointer().ok_or(UNREADABLE)?);
+        }
+        Ok(sum)
+    }
+}

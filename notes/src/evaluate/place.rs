@@ -1,0 +1,125 @@
+//! Turns an operand into plain arithmetic, once for each site.
+
+use super::Register;
+use crate::{Arch, Argument, Constant, Memory, Operand, ProbeFile, Site, Symbol};
+
+#[derive(Clone, Debug)]
+pub(super) enum Place {
+    Register(Register),
+    Value(Sum),
+    At(Sum),
+    /// The address of a symbol that the dynamic loader would have to look for.
+    Export(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sum {
+    pub constant: u64,
+    /// Whether the constant is a link-time address.
+    pub is_biased: bool,
+    pub is_thread_local: bool,
+    pub base: Option<Register>,
+    /// With whether it is signed, and its factor.
+    pub index: Option<(Register, bool, u8)>,
+}
+
+impl Place {
+    pub fn of(
+        argument: &Argument<'_>,
+        site: &Site<'_>,
+        file: &ProbeFile<'_>,
+    ) -> Result<Self, String> {
+        let arch = site.arch.ok_or("its architecture is unknown")?;
+        let resolver = Resolver { arch, file };
+        match argument.understood(site.spec) {
+            Some(Operand::Register(name)) => resolver.register(name).map(Self::Register),
+            Some(Operand::Immediate(constant)) => resolver.constant(&constant).map(Self::Value),
+            Some(Operand::Memory(memory)) => resolver.memory(&memory),
+            _ => Err(format!("the operand `{argument}` is not understood")),
+        }
+    }
+}
+
+struct Resolver<'r, 'a> {
+    arch: Arch,
+    file: &'r ProbeFile<'a>,
+}
+
+impl Resolver<'_, '_> {
+    fn register(&self, name: &str) -> Result<Register, String> {
+        self.arch.register(name).ok_or_else(|| format!("the register `{name}` cannot be read"))
+    }
+
+    fn memory(&self, memory: &Memory<'_>) -> Result<Place, String> {
+        let symbol = match memory.displacement {
+            Some(Constant::Symbol(symbol)) => Some(symbol),
+            _ => None,
+        };
+        if let Some(Symbol { name, relocation: Some(how), offset: None | Some(0), .. }) = symbol
+            && ["gotpcrel", "got_lo12"].contains(&how.to_ascii_lowercase().as_str())
+        {
+            return Ok(self.through_got(name));
+        }
+        if memory.segment == Some("gs") {
+            return Err("the segment `gs` cannot be read".to_owned());
+        }
+        // `name(%rip)` is just the address of the name.
+        let base = memory.base.filter(|&base| base != "rip" || symbol.is_none());
+        let index = memory.index.map(|index| {
+            let is_signed = index.extend.is_some_and(|extend| extend.starts_with('s'));
+            Ok::<_, String>((self.register(index.register)?, is_signed, index.scale.unwrap_or(1)))
+        });
+        Ok(Place::At(Sum {
+            is_thread_local: memory.segment.is_some(),
+            base: base.map(|base| self.register(base)).transpose()?,
+            index: index.transpose()?,
+            ..memory.displacement.map_or(Ok(Sum::default()), |fixed| self.constant(&fixed))?
+        }))
+    }
+
+    /// The linker makes no entry for a name that only a note refers to.
+    fn through_got(&self, name: &str) -> Place {
+        let address = |constant| Sum { constant, is_biased: true, ..Sum::default() };
+        let can_be_overridden = !self.file.segments.is_program && self.file.export(name).is_some();
+        match (self.file.got_entry(name), self.file.address_of(name)) {
+            (Some(entry), _) => Place::At(address(entry)),
+            (None, Some(own)) if !can_be_overridden => Place::Value(address(own)),
+            (None, _) => Place::Export(name.to_owned()),
+        }
+    }
+
+    fn constant(&self, constant: &Constant<'_>) -> Result<Sum, String> {
+        match constant {
+            Constant::Number(number) => Ok(Sum { constant: number.value as u64, ..Sum::default() }),
+            Constant::Symbol(symbol) => self.symbol(symbol),
+        }
+    }
+
+    fn symbol(&self, symbol: &Symbol<'_>) -> Result<Sum, String> {
+        const WITHIN_PAGE: u64 = 0xfff;
+        let definition = self.file.definition(symbol.name)?;
+        let value = definition.value.wrapping_add(symbol.offset.unwrap_or(0) as u64);
+        let how = symbol.relocation.unwrap_or_default().to_ascii_lowercase();
+        let segments = &self.file.segments;
+        let from_thread_pointer = || {
+            let block = segments.thread_locals.filter(|_| segments.is_program);
+            let block = block.ok_or("only the loader knows where a library's thread-locals are")?;
+            Ok::<_, String>(value.wrapping_add((self.arch.definition().thread_block)(&block)))
+        };
+        let constant = match (how.as_str(), definition.is_thread_local) {
+            ("", false) => return Ok(Sum { constant: value, is_biased: true, ..Sum::default() }),
+            ("lo12", false) => value & WITHIN_PAGE,
+            ("dtpoff", true) if !segments.is_program => value,
+            // In a program, the linker has turned the code for `dtpoff` into that for `tpoff`.
+            ("tpoff" | "dtpoff", true) => from_thread_pointer()?,
+            ("tprel_lo12" | "tprel_lo12_nc", true) => from_thread_pointer()? & WITHIN_PAGE,
+            _ => {
+                return Err(format!(
+                    "the way in which it names `{}` is not understood",
+                    symbol.name
+                ));
+            }
+        };
+        Ok(Sum { constant, ..Sum::default() })
+    }
+}

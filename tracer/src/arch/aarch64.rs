@@ -1,0 +1,67 @@
+use super::{Machine, StubLayout};
+
+pub(super) const MACHINE: Machine = Machine {
+    breakpoint: &[0x00, 0x00, 0x20, 0xd4],
+    return_instruction: &[0xc0, 0x03, 0x5f, 0xd6],
+    trap_length: 0,
+    stub: StubLayout {
+        general: |number| (number < 32).then_some(number.into()),
+        counter: 32,
+        vector_prefixes: &["v", "z"],
+        thread_pointer: "TPIDR_EL0",
+    },
+};
+
+/// The registers as ptrace and signal handlers have them.
+#[cfg(target_arch = "aarch64")]
+pub(crate) mod native {
+    use libc::{ucontext_t, user_regs_struct};
+
+    pub const ARCH: usdt_notes::Arch = usdt_notes::Arch::Aarch64;
+    /// The `si_code` of a breakpoint's SIGTRAP.
+    pub const TRAP_CODE: i32 = libc::TRAP_BRKPT;
+    /// Where the vector registers start in the set `NT_PRFPREG`.
+    pub const FIRST_VECTOR: usize = 0;
+    pub const VECTORS: u8 = 32;
+    /// System calls that start a process and take no flags, and whether it shares our memory.
+    pub const PLAIN_FORKS: &[(libc::c_long, bool)] = &[];
+
+    pub fn counter(registers: &mut user_regs_struct) -> &mut u64 {
+        &mut registers.pc
+    }
+
+    pub fn general(registers: &user_regs_struct, number: u8) -> Option<u64> {
+        registers.regs.into_iter().chain([registers.sp]).nth(number.into())
+    }
+
+    pub fn thread_pointer(_registers: &user_regs_struct, tid: i32) -> Option<u64> {
+        const NT_ARM_TLS: i32 = 0x401;
+        crate::ptrace::calls::register_bytes(tid, NT_ARM_TLS).ok().map(u64::from_le_bytes)
+    }
+
+    pub fn saved_counter(context: &ucontext_t) -> u64 {
+        context.uc_mcontext.pc
+    }
+
+    pub fn set_saved_counter(context: &mut ucontext_t, counter: u64) {
+        context.uc_mcontext.pc = counter;
+    }
+
+    pub fn saved_general(context: &ucontext_t, number: u8) -> Option<u64> {
+        context.uc_mcontext.regs.into_iter().chain([context.uc_mcontext.sp]).nth(number.into())
+    }
+
+    /// The address of the saved vector registers. Their record is the first after the general
+    /// registers, 16-aligned, and has 16 bytes before them.
+    pub fn saved_vectors(context: &ucontext_t) -> u64 {
+        let end = (&raw const context.uc_mcontext.pstate).addr() + size_of::<u64>();
+        end.next_multiple_of(16) as u64 + 16
+    }
+
+    pub fn own_thread_pointer() -> u64 {
+        let pointer;
+        // SAFETY: this only reads a register that every thread may read.
+        unsafe { std::arch::asm!("mrs {}, tpidr_el0", out(reg) pointer, options(nostack, nomem)) };
+        pointer
+    }
+}

@@ -1,0 +1,41 @@
+//! What a tracer must know of each architecture, one file each.
+
+mod aarch64;
+mod x86_64;
+
+#[cfg(target_arch = "aarch64")]
+pub(crate) use aarch64::native;
+use usdt_notes::Arch;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use x86_64::native;
+
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+compile_error!(
+    "usdt-trace works on Linux, on x86_64 and arm64; put it under a `[target.'cfg(...)'.dev-dependencies]`"
+);
+
+pub(crate) struct Machine {
+    pub breakpoint: &'static [u8],
+    /// A plain return, whose length is also its alignment.
+    pub return_instruction: &'static [u8],
+    /// How far the program counter is past a breakpoint that has trapped.
+    pub trap_length: u64,
+    pub stub: StubLayout,
+}
+
+/// How QEMU's gdb stub numbers the registers.
+pub(crate) struct StubLayout {
+    /// The position of each general register among the 8-byte words of a `g` reply, by DWARF number.
+    pub general: fn(u8) -> Option<usize>,
+    pub counter: usize,
+    /// Names in the stub's description of the target.
+    pub vector_prefixes: &'static [&'static str],
+    pub thread_pointer: &'static str,
+}
+
+pub(crate) fn machine(arch: Arch) -> &'static Machine {
+    match arch {
+        Arch::X86_64 => &x86_64::MACHINE,
+        Arch::Aarch64 => &aarch64::MACHINE,
+    }
+}

@@ -1,0 +1,102 @@
+//! Probes in unit tests. The process traces itself: breakpoints raise SIGTRAP in the thread that
+//! fires, and the handler reads the arguments.
+
+mod handler;
+mod recorders;
+
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+
+use crate::error::{During, Result};
+use crate::space::{Images, Space};
+use crate::{Error, Event, Tracer};
+use recorders::Recorder;
+
+/// Probes inside the allocator and the loader would be hit by the handler itself.
+static TRACER: LazyLock<Tracer> = LazyLock::new(|| {
+    let mut tracer = Tracer::new().limit(64 << 20);
+    tracer.skipped_providers = &usdt_notes::RUNTIME_PROVIDERS;
+    tracer
+});
+
+#[derive(Default)]
+struct Process {
+    /// How many captures are under way.
+    captures: usize,
+    images: Images,
+    space: Option<Space>,
+}
+
+static PROCESS: LazyLock<Mutex<Process>> = LazyLock::new(Mutex::default);
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs `body`, and returns the probes that it fired, in order. That includes those of threads that
+/// it starts, and none of any other thread, so tests can run side by side.
+///
+/// Semaphores belong to the whole process: while any capture runs, every thread's `enabled!` is
+/// true. The probes of the C and C++ runtimes are left alone.
+///
+/// # Panics
+/// If the process may not write to its own code; [`try_capture`] returns that as an error.
+#[track_caller]
+pub fn capture<T>(body: impl FnOnce() -> T) -> Vec<Event> {
+    match try_capture(body) {
+        Ok((_, events)) => events,
+        Err(error) => panic!("{error}"),
+    }
+}
+
+/// Like [`capture`], but also returns what `body` does.
+pub fn try_capture<T>(body: impl FnOnce() -> T) -> Result<(T, Vec<Event>), Error> {
+    let _armed = Armed::new()?;
+    let recorder = Recorder::start();
+    Ok((body(), recorder.finish()))
+}
+
+/// Keeps the probes armed.
+struct Armed;
+
+impl Armed {
+    fn new() -> Result<Self> {
+        let armed = handler::shielded(|| {
+            lock(&PROCESS).captures += 1;
+            Self
+        });
+        handler::install().during("handle SIGTRAP")?;
+        refresh().map(|()| armed)
+    }
+}
+
+impl Drop for Armed {
+    fn drop(&mut self) {
+        handler::shielded(|| {
+            let mut process = lock(&PROCESS);
+            process.captures -= 1;
+            if process.captures == 0
+                && let Some(mut space) = process.space.take()
+            {
+                let _ = space.restore();
+            }
+        });
+    }
+}
+
+/// Arms whatever has been loaded since the last time.
+fn refresh() -> Result<()> {
+    const ACTION: &str = "write to this process's code through /proc";
+    handler::shielded(|| {
+        let Process { captures: 1.., images, space } = &mut *lock(&PROCESS) else { return Ok(()) };
+        // SAFETY: it takes no arguments.
+        let tid = unsafe { libc::gettid() };
+        let space = match space {
+            Some(space) => space,
+            None => space.insert(Space::open(tid).during(ACTION)?),
+        };
+        let warn = &mut |text: String| eprintln!("usdt-trace: {}", text.escape_debug());
+        let added = space.update(images.modules(tid, &TRACER, warn).during(ACTION)?);
+        handler::publish(&space.probes, Arc::clone(&space.memory));
+        added.iter().try_for_each(|module| space.arm(module, warn)).during(ACTION)
+    })
+}

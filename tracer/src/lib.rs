@@ -1,0 +1,36 @@
+//! Traces USDT probes with no root and no BPF.
+//!
+//! In a unit test, [`capture`] runs a closure and returns the probes that it fired:
+//!
+//! ```
+//! let events = usdt_trace::capture(|| {
+//!     let (id, path) = (7_u64, "/index.html");
+//!     usdt_sys::probe_lazy!(http, request, id, path);
+//! });
+//! assert_eq!(events, [("http:request", [7.into(), "/index.html".into()])]);
+//! assert_eq!(events[0]["path"], "/index.html");
+//! ```
+//!
+//! A [`Tracer`] follows another process, and is what `usdt trace` runs.
+
+mod arch;
+mod capture;
+mod error;
+mod event;
+mod image;
+mod loaded;
+mod memory;
+mod probes;
+mod ptrace;
+mod space;
+mod stub;
+mod tracer;
+mod value;
+
+pub use capture::{capture, try_capture};
+pub use error::Error;
+pub use event::{Event, Hit};
+pub use loaded::{LoadedFile, loaded_files};
+pub use tracer::{Ending, Notice, Tracer};
+pub use usdt_notes::Pattern;
+pub use value::Value;

@@ -1,0 +1,49 @@
+//! A thread that is stopped at a breakpoint.
+
+use libc::user_regs_struct;
+
+use super::calls;
+use crate::arch::native;
+use crate::memory::{Memory, ProcessMemory};
+use crate::probes::Thread;
+
+const VECTOR_SET_SIZE: usize = 512;
+
+pub(super) struct Traced<'a> {
+    tid: i32,
+    registers: &'a user_regs_struct,
+    memory: &'a ProcessMemory,
+    /// Read when the first argument needs them.
+    vectors: Option<Box<[u8; VECTOR_SET_SIZE]>>,
+}
+
+impl<'a> Traced<'a> {
+    pub fn new(tid: i32, registers: &'a user_regs_struct, memory: &'a ProcessMemory) -> Self {
+        Self { tid, registers, memory, vectors: None }
+    }
+}
+
+impl Memory for Traced<'_> {
+    fn read(&mut self, address: u64, buffer: &mut [u8]) -> usize {
+        self.memory.read(address, buffer)
+    }
+}
+
+impl Thread for Traced<'_> {
+    fn general(&mut self, number: u8) -> Option<u64> {
+        native::general(self.registers, number)
+    }
+
+    fn vector(&mut self, number: u8) -> Option<[u8; 16]> {
+        if self.vectors.is_none() {
+            self.vectors = calls::register_bytes(self.tid, libc::NT_PRFPREG).ok().map(Box::new);
+        }
+        let vectors =
+            &self.vectors.as_ref().filter(|_| number < native::VECTORS)?[native::FIRST_VECTOR..];
+        vectors.get(16 * usize::from(number)..)?.first_chunk().copied()
+    }
+
+    fn thread_pointer(&mut self) -> Option<u64> {
+        native::thread_pointer(self.registers, self.tid)
+    }
+}

@@ -1,0 +1,90 @@
+//! The files that an emulated program has loaded, from its own loader's list.
+
+use std::collections::HashMap;
+use std::ffi::{CStr, OsStr};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use usdt_notes::{Arch, FileBytes};
+
+use super::protocol::Connection;
+use crate::Tracer;
+use crate::image::Image;
+use crate::probes::Module;
+
+const LONGEST_LIST: usize = 10_000;
+
+pub(super) struct Files<'a> {
+    pub tracer: &'a Tracer,
+    pub arch: Arch,
+    pub sysroot: &'a Path,
+    pub images: HashMap<PathBuf, Option<Arc<Image>>>,
+    pub warnings: Vec<String>,
+}
+
+impl Files<'_> {
+    /// The program and its loader, which are all that is mapped at the start.
+    pub fn first(&mut self, program: &Path, stub: &mut Connection) -> io::Result<Vec<Module>> {
+        let vector = stub.object("auxv:read:")?;
+        let words: Vec<_> =
+            vector.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word)).collect();
+        let value =
+            |key| words.as_chunks().0.iter().find_map(|&[k, value]| (k == key).then_some(value));
+        let unfit =
+            io::Error::other(format!("{} is no program for {}", program.display(), self.arch));
+        let image = self.image(program).ok_or(unfit)?;
+        let (entry, loader) = image.file().map_or((0, None), |file| {
+            (file.entry(), file.interpreter().map(|path| self.locate(path)))
+        });
+        let program =
+            Module { image, bias: value(libc::AT_ENTRY).unwrap_or(entry).wrapping_sub(entry) };
+        let loader = loader.and_then(|path| {
+            Some(Module { image: self.image(&path)?, bias: value(libc::AT_BASE)? })
+        });
+        Ok([program].into_iter().chain(loader).collect())
+    }
+
+    /// `first`, and the libraries in the chain of `link_map`s at `_r_debug`.
+    pub fn all(&mut self, first: &[Module], stub: &mut Connection) -> Vec<Module> {
+        const CHAIN: u64 = 8;
+        const NAME: u64 = 8;
+        const NEXT: u64 = 24;
+        let mut modules = first.to_vec();
+        let debug = first.iter().rev().find_map(|module| {
+            Some(module.image.file()?.address_of("_r_debug")?.wrapping_add(module.bias))
+        });
+        let mut next = debug.and_then(|debug| stub.word(debug + CHAIN));
+        for _ in 0..LONGEST_LIST {
+            let Some(link) = next.filter(|&link| link != 0) else { break };
+            let mut name = [0; 1024];
+            stub.word(link + NAME).map(|address| stub.read(address, &mut name));
+            let name = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_bytes();
+            let bias = stub.word(link).filter(|&bias| first.iter().all(|known| known.bias != bias));
+            if let Some(bias) = bias.filter(|_| name.contains(&b'/')) {
+                let image = self.image(&self.locate(name));
+                modules.extend(image.map(|image| Module { image, bias }));
+            }
+            next = stub.word(link + NEXT);
+        }
+        modules
+    }
+
+    /// As QEMU does: in the sysroot if it is there.
+    fn locate(&self, path: &[u8]) -> PathBuf {
+        let path = Path::new(OsStr::from_bytes(path));
+        let inside = path.strip_prefix("/").map(|relative| self.sysroot.join(relative));
+        inside.ok().filter(|inside| inside.exists()).unwrap_or(path.to_owned())
+    }
+
+    fn image(&mut self, path: &Path) -> Option<Arc<Image>> {
+        let read = || {
+            let (name, warn) = (path.display().to_string(), &mut |text| self.warnings.push(text));
+            let bytes =
+                FileBytes::open(path).map_err(|error| warn(format!("{name}: {error}"))).ok()?;
+            Image::read(name, bytes, self.arch, self.tracer, warn).map(Arc::new)
+        };
+        self.images.entry(path.to_owned()).or_insert_with(read).clone()
+    }
+}
