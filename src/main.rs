@@ -1,14 +1,17 @@
 //! The `usdt` command.
 
 mod commands;
+mod inputs;
 mod output;
 mod planning;
 
+use std::ffi::OsString;
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use usdt_harness::text::printable;
+use usdt_harness::text::{printable, printable_line};
 
 /// Write USDT probes that every tracer reads correctly, and prove it.
 #[derive(Parser)]
@@ -27,6 +30,12 @@ struct Cli {
 enum Command {
     /// List the probes in ELF files, one row a site
     List(commands::list::Options),
+    /// Find probes that tracers will refuse or misread
+    Check(commands::check::Options),
+    /// Write a bpftrace script that prints a file's probes
+    Script(commands::script::Options),
+    /// Print the probes that a process fires, without root
+    Trace(commands::trace::Options),
     /// Write usdt.h, the probe macros for C and C++
     Header(commands::header::Options),
     /// Write typed probes for C or Rust from a provider file
@@ -34,12 +43,18 @@ enum Command {
     /// Stand in for SystemTap's dtrace; also when called through a link of that name
     #[command(override_help = usdt_gen::dtrace::USAGE)]
     Dtrace,
-    /// Build cases across compilers and architectures, and judge what bpftrace reads from them
+    /// Build cases across compilers and architectures, and judge what tracers read from them
     Test(commands::test::Options),
+    /// Ask tracers to decode argument specs, and tabulate what they make of them
+    Conform(commands::conform::Options),
+    /// Print the cells of a profile, or its jobs for GitHub Actions
+    Matrix(commands::matrix::Options),
     /// Fetch the guests, tracers and compilers that a profile needs, without root
     Setup(planning::Options),
     /// Say what a profile needs, what is missing, and how to get it
     Doctor(commands::doctor::Options),
+    #[command(name = usdt_harness::SERVE_COMMAND, hide = true)]
+    Serve { watches: PathBuf, records: PathBuf, program: PathBuf },
 }
 
 /// How a command ended, as its exit status.
@@ -56,20 +71,40 @@ const INTERRUPTED: u8 = 130;
 fn main() -> ExitCode {
     let dtrace_arguments = commands::dtrace::arguments();
     let command = if dtrace_arguments.is_some() { Command::Dtrace } else { Cli::parse().command };
-    let result = match command {
-        Command::Dtrace => commands::dtrace::run(dtrace_arguments.unwrap_or_default()),
-        Command::Gen(options) => commands::generate::run(&options),
+    let status = run(command, dtrace_arguments.unwrap_or_default()).unwrap_or_else(|error| {
+        complain(format_args!("{error:#}"));
+        Status::CouldNotRun as u8
+    });
+    ExitCode::from(if usdt_harness::is_interrupted() { INTERRUPTED } else { status })
+}
+
+fn run(command: Command, dtrace_arguments: Vec<OsString>) -> anyhow::Result<u8> {
+    let status = match command {
         Command::List(options) => commands::list::run(&options),
+        Command::Check(options) => commands::check::run(&options),
+        Command::Script(options) => commands::script::run(&options),
         Command::Header(options) => commands::header::run(&options),
+        Command::Gen(options) => commands::generate::run(&options),
+        Command::Dtrace => commands::dtrace::run(dtrace_arguments),
         Command::Test(options) => commands::test::run(&options),
+        Command::Conform(options) => commands::conform::run(&options),
+        Command::Matrix(options) => commands::matrix::run(&options),
         Command::Setup(options) => commands::setup::run(&options),
         Command::Doctor(options) => commands::doctor::run(&options),
+        // These two pass on the status of the program that they trace.
+        Command::Trace(options) => return commands::trace::run(&options),
+        Command::Serve { watches, records, program } => {
+            return Ok(commands::trace::code_of(usdt_harness::serve(
+                &watches, &records, &program,
+            )?));
+        }
     };
-    let status = result.unwrap_or_else(|error| {
-        complain(format_args!("{error:#}"));
-        Status::CouldNotRun
-    });
-    ExitCode::from(if usdt_harness::is_interrupted() { INTERRUPTED } else { status as u8 })
+    status.map(|status| status as u8)
+}
+
+/// A line for people, which must stay out of the results.
+fn remark(message: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{}", printable_line(&message.to_string()));
 }
 
 fn complain(message: impl std::fmt::Display) {

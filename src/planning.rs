@@ -1,34 +1,26 @@
-//! The options that choose cells, shared by `test`, `setup` and `doctor`.
+//! The options that choose cells, shared by `test`, `conform`, `matrix`, `setup` and `doctor`.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use usdt_harness::{Cache, Case, Matrix, Opt, Plan, Selection};
+use usdt_harness::{Axis, Cache, Case, Matrix, Opt, Plan, Selection, Shard};
 use usdt_notes::Arch;
 
 include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
 const MATRIX_FILE: &str = "matrix.toml";
 
+/// Which tracers, and where.
 #[derive(clap::Args)]
 #[group(skip)]
-pub struct Options {
-    /// Files, folders, or names such as `integers` [default: all of the matrix's cases]
-    #[arg(value_name = "CASE")]
-    cases: Vec<String>,
-    /// A profile of the matrix; the built-in one has quick, ci and full [default: quick]
+pub struct Tracing {
+    /// A profile of the matrix, such as quick, ci or full [default: quick; for conform, conform]
     #[arg(long)]
     profile: Option<String>,
-    /// x86_64 or aarch64, in place of the profile's; may be repeated, like the next three
+    /// x86_64 or aarch64, in place of the profile's; may be repeated, like every axis
     #[arg(long)]
     arch: Vec<Arch>,
-    /// gcc-12, clang-19, rustc, ...
-    #[arg(long)]
-    compiler: Vec<String>,
-    /// O0, O1, O2, O3 or Os
-    #[arg(long, allow_hyphen_values = true)]
-    opt: Vec<Opt>,
-    /// bpftrace, bpftrace-0.17, bpftrace-0.23, ...
+    /// builtin, bpftrace, bpftrace-0.23, libbpf, gdb, ...
     #[arg(long)]
     tracer: Vec<String>,
     /// The matrix to use [default: ./matrix.toml if there is one, or else the built-in one]
@@ -39,15 +31,47 @@ pub struct Options {
     guest: bool,
 }
 
-impl Options {
-    pub fn names_cases(&self) -> bool {
-        !self.cases.is_empty()
-    }
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Options {
+    /// Files, folders, or names such as `integers` [default: all of the matrix's cases]
+    #[arg(id = "cases", value_name = "CASE")]
+    cases: Vec<String>,
+    #[command(flatten)]
+    pub tracing: Tracing,
+    /// gcc-12, clang-19, rustc, ...
+    #[arg(long)]
+    compiler: Vec<String>,
+    /// O0, O1, O2, O3 or Os
+    #[arg(long, allow_hyphen_values = true)]
+    opt: Vec<Opt>,
+    /// default, bfd, gold, lld or mold
+    #[arg(long)]
+    linker: Vec<String>,
+    /// default, yes or no
+    #[arg(long)]
+    pie: Vec<String>,
+    /// dynamic, static, or shared for the whole case in a shared library
+    #[arg(long)]
+    link: Vec<String>,
+    /// no or yes
+    #[arg(long)]
+    lto: Vec<String>,
+    /// The header under test: usdt, sdt for sys/sdt.h, or a file
+    #[arg(long)]
+    header: Vec<String>,
+    /// Cover each pair of values of the last five axes, and not their whole product
+    #[arg(long)]
+    pairwise: bool,
+    /// Take only the Kth of N parts of the cells
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+}
 
+impl Tracing {
     /// From here on, a signal ends the harness's children before it ends us.
-    pub fn plan(&self) -> Result<(Plan, Cache)> {
+    pub fn open(&self) -> Result<(Matrix, Cache)> {
         usdt_harness::stop_children_on_signals()?;
-        let cache = Cache::locate()?;
         let nearby = Some(Path::new(MATRIX_FILE)).filter(|file| file.exists());
         let matrix = match self.matrix.as_deref().or(nearby) {
             Some(file) => Matrix::load(file)?,
@@ -57,19 +81,59 @@ impl Options {
                 built_in
             }
         };
+        Ok((matrix, Cache::locate()?))
+    }
+
+    pub fn names_tracers(&self) -> bool {
+        !self.tracer.is_empty()
+    }
+
+    pub fn selection(&self) -> Selection {
+        Selection {
+            profile: self.profile.clone(),
+            architectures: self.arch.clone(),
+            tracers: self.tracer.clone(),
+            always_guest: self.guest,
+            matrix_file: self.matrix.clone(),
+            usdt: std::env::current_exe().ok(),
+            ..Selection::default()
+        }
+    }
+}
+
+impl Options {
+    pub fn names_cases(&self) -> bool {
+        !self.cases.is_empty()
+    }
+
+    pub fn cases(&self, matrix: &Matrix, cache: &Cache) -> Result<Vec<Case>> {
         let folders = || match &matrix.case_folders {
             Some(folders) => Ok(folders.clone()),
             None => Ok(vec![cache.unpack("cases", CASES)?]),
         };
-        let selection = Selection {
-            profile: self.profile.clone(),
-            architectures: self.arch.clone(),
+        Ok(Case::find(&self.cases, folders)?)
+    }
+
+    pub fn selection(&self) -> Selection {
+        let minor = [
+            (Axis::Linker, &self.linker),
+            (Axis::Pie, &self.pie),
+            (Axis::Link, &self.link),
+            (Axis::Lto, &self.lto),
+            (Axis::Header, &self.header),
+        ];
+        Selection {
             compilers: self.compiler.clone(),
             opts: self.opt.clone(),
-            tracers: self.tracer.clone(),
-            always_guest: self.guest,
-            matrix_file: self.matrix.clone(),
-        };
-        Ok((Plan::new(&matrix, Case::find(&self.cases, folders)?, selection)?, cache))
+            settings: minor.map(|(axis, values)| (axis, values.clone())).into(),
+            is_pairwise: self.pairwise,
+            shard: self.shard,
+            ..self.tracing.selection()
+        }
+    }
+
+    pub fn plan(&self) -> Result<(Plan, Cache)> {
+        let (matrix, cache) = self.tracing.open()?;
+        Ok((Plan::new(&matrix, self.cases(&matrix, &cache)?, self.selection())?, cache))
     }
 }

@@ -21,7 +21,15 @@ static PLAN: LazyLock<Plan> = LazyLock::new(|| {
     let plan = Matrix::load(Path::new("matrix.toml")).and_then(|matrix| {
         let cases = Case::find(&[], || Ok(matrix.case_folders.clone().unwrap_or_default()))?;
         let profile = std::env::var("USDT_PROFILE").ok();
-        Plan::new(&matrix, cases, Selection { profile, ..Selection::default() })
+        Plan::new(
+            &matrix,
+            cases,
+            Selection {
+                profile,
+                usdt: Some(env!("CARGO_BIN_EXE_usdt").into()),
+                ..Selection::default()
+            },
+        )
     });
     plan.unwrap_or_else(|error| panic!("{error}"))
 });
@@ -64,7 +72,7 @@ fn some_cell_can_run() -> Result<(), Failed> {
 }
 
 fn run(cells: &[usize]) -> Result<Outcomes, Failed> {
-    let runner = Runner { plan: &PLAN, cache: &CACHE, jobs: std::thread::available_parallelism()? };
+    let runner = Runner::new(&PLAN, &CACHE);
     let (mut outcomes, mut meter) = (Outcomes::new(), Meter::start(cells.len()));
     runner.run(cells.iter().copied(), |progress| {
         meter.advance(&progress);

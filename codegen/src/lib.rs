@@ -12,6 +12,6 @@ mod typed;
 
 pub use builder::Builder;
 pub use error::{Error, Location};
-pub use file::write_if_changed;
+pub use file::{is_same_file, write_if_changed};
 pub use header::header;
 pub use typed::ProviderFile;

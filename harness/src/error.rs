@@ -1,6 +1,7 @@
 //! Reasons why the harness cannot run. A fault in what it checks is an `Outcome`, not an error.
 
 use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use crate::Origin;
@@ -51,4 +52,11 @@ impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
 pub(crate) fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all).at(path)?;
     std::fs::write(path, contents).at(path)
+}
+
+/// Likewise, for a file that may be run. A child that starts meanwhile would hold it open for
+/// writing until it execs, and so keep it from being run.
+pub(crate) fn write_program(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    crate::process::while_none_starts(|| write_file(path, contents))?;
+    std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o755)).at(path)
 }

@@ -1,11 +1,14 @@
 //! The result of a cell, as plain data for the reporters.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::matrix::Axis;
+use crate::{Cell, Error};
 
 /// The judgement of one cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,6 +27,17 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// Its word in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Xfail => "xfail",
+            Self::Xpass => "xpass",
+            Self::Skip => "skip",
+        }
+    }
+
     /// Whether this verdict fails the run.
     pub fn is_failure(self) -> bool {
         matches!(self, Self::Fail | Self::Xpass)
@@ -129,8 +143,54 @@ impl From<Error> for Failure {
     }
 }
 
+/// The stage at which things went wrong, when a tracer disagrees with a case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Culprit {
+    /// The value is not where the note says, or the site is dead.
+    Note,
+    /// The semaphore cannot be reached.
+    Link,
+    /// The note is right.
+    Tracer,
+}
+
+/// Whose fault a failure is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Blame {
+    /// The stage at fault.
+    #[serde(rename = "blame")]
+    pub culprit: Culprit,
+    /// How that is known.
+    #[serde(rename = "blame_reason")]
+    pub reason: String,
+}
+
+impl fmt::Display for Blame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let culprit = match self.culprit {
+            Culprit::Note => "note",
+            Culprit::Link => "link",
+            Culprit::Tracer => "tracer",
+        };
+        write!(f, "the {culprit}; {}", self.reason)
+    }
+}
+
+/// A cell's share of the time in each stage.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Times {
+    pub(crate) tools: Duration,
+    pub(crate) build: Duration,
+    pub(crate) note: Duration,
+    pub(crate) run: Duration,
+    pub(crate) trace: Duration,
+    pub(crate) blame: Duration,
+}
+
 /// All that is known of a cell once it has run. `usdt test --json` prints these.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Outcome {
     /// The case's name.
     pub case: String,
@@ -142,14 +202,21 @@ pub struct Outcome {
     pub opt: String,
     /// The tracer's name in the matrix.
     pub tracer: String,
+    /// The minor axes on which it departs from the default, by name.
+    pub setting: BTreeMap<String, String>,
     /// The judgement.
     pub verdict: Verdict,
     /// The remedy for a skip, or the reason that an `xfail:` gives.
     pub reason: Option<String>,
     /// What went wrong, unless it passed or was skipped.
     pub failure: Option<Failure>,
+    /// Whose fault that is, if it can be told.
+    #[serde(flatten)]
+    pub blame: Option<Blame>,
     /// Each distinct `provider:name spec` in the program's notes.
     pub notes: Vec<String>,
+    /// The events that the tracer reported, as `expect:` would have them, and what clauses printed.
+    pub output: String,
     /// What the compiler says its version is.
     pub compiler_version: Option<String>,
     /// What the tracer says its version is.
@@ -160,11 +227,48 @@ pub struct Outcome {
     pub folder: Option<PathBuf>,
     /// A command that runs this cell alone.
     pub repeat: String,
+    /// Whether this comes from an earlier run. A reproducible report does not say.
+    pub cached: Option<bool>,
+    /// Where the time went.
+    #[serde(skip)]
+    pub times: Times,
 }
 
 impl Outcome {
+    /// That of a cell that did not start.
+    pub(crate) fn blank(cell: &Cell, repeat: String) -> Self {
+        let named = |(axis, value): (Axis, &str)| (axis.name().to_owned(), value.to_owned());
+        Self {
+            case: cell.case.name.clone(),
+            arch: cell.arch.to_string(),
+            compiler: cell.compiler.name.clone(),
+            opt: cell.opt.to_string(),
+            tracer: cell.tracer.name.clone(),
+            setting: cell.setting.choices().map(named).collect(),
+            verdict: Verdict::Skip,
+            reason: None,
+            failure: None,
+            blame: None,
+            notes: Vec::new(),
+            output: String::new(),
+            compiler_version: None,
+            tracer_version: None,
+            machine: None,
+            folder: None,
+            repeat,
+            cached: Some(false),
+            times: Times::default(),
+        }
+    }
+
     /// The cell's coordinates, for a heading.
     pub fn title(&self) -> String {
-        format!("{} {} {} {} {}", self.case, self.arch, self.compiler, self.opt, self.tracer)
+        let Self { case, arch, compiler, opt, tracer, .. } = self;
+        format!("{case} {arch} {compiler} {opt} {tracer}{}", self.setting_text())
+    }
+
+    /// Such as ` linker=lld pie=no`.
+    pub(crate) fn setting_text(&self) -> String {
+        self.setting.iter().map(|(axis, value)| format!(" {axis}={value}")).collect()
     }
 }

@@ -9,7 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use nix::errno::Errno;
@@ -21,10 +21,21 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use crate::error::{At, Error, Result};
 use crate::text::{abridged, shell_line};
 
-/// Held while starting a child, too. A child holds all our open files until it execs, and a
-/// program that is open for writing cannot be run.
+/// Held while starting a child, too.
 static GROUPS: Mutex<BTreeSet<Pid>> = Mutex::new(BTreeSet::new());
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// The time, in seconds and nanoseconds, before any case was read.
+pub(crate) static STARTED: LazyLock<(i64, i64)> = LazyLock::new(|| {
+    let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+    (now.as_secs().cast_signed(), now.subsec_nanos().into())
+});
+
+/// Does `work` while no child is between its fork and its exec.
+pub(crate) fn while_none_starts<T>(work: impl FnOnce() -> T) -> T {
+    let _groups = lock(&GROUPS);
+    work()
+}
 
 /// Locks data that stays valid even if another thread has panicked.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -82,6 +93,13 @@ impl Group {
         let mut group = Self { id, child: None, watchdog, _watchdog_input: writer };
         group.child = Some(child.at(program)?);
         Ok(group)
+    }
+
+    /// The ids of its processes.
+    pub fn members(&self) -> Vec<i32> {
+        let all = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+        let ids = all.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        ids.filter(|&id| nix::unistd::getpgid(Some(Pid::from_raw(id))) == Ok(self.id)).collect()
     }
 
     /// The child's status, or `None` if it is still running after `deadline`.
@@ -147,6 +165,11 @@ impl Command {
 
     pub fn program(&self) -> &Path {
         Path::new(&self.words[0])
+    }
+
+    /// Its words that are paths of files.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.words.iter().map(PathBuf::from).filter(|path| path.is_absolute() && path.is_file())
     }
 
     /// The command as a shell would take it.

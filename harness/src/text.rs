@@ -19,27 +19,34 @@ pub fn shell_line(words: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>) 
     words.collect::<Vec<_>>().join(" ")
 }
 
+/// Whether a terminal might obey `c`, or reorder the text around it.
+pub fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// `text` with every control character escaped, for one line of a terminal.
-pub fn printable_line(text: &str) -> String {
+pub fn printable_line(text: &str) -> Cow<'_, str> {
     escape_unless(text, |_| false)
 }
 
 /// `text` with control characters other than newline and tab escaped, for a terminal.
-pub fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> Cow<'_, str> {
     escape_unless(text, |c| matches!(c, '\n' | '\t'))
 }
 
-fn escape_unless(text: &str, is_kept: fn(char) -> bool) -> String {
+fn escape_unless(text: &str, is_kept: fn(char) -> bool) -> Cow<'_, str> {
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        return text.into();
+    }
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
-        let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if (c.is_control() || reorders_text) && !is_kept(c) {
+        if is_unprintable(c) && !is_kept(c) {
             escaped.extend(c.escape_default());
         } else {
             escaped.push(c);
         }
     }
-    escaped
+    escaped.into()
 }
 
 /// The start and end of a tool's output, where the cause of a failure usually is.

@@ -1,18 +1,20 @@
 //! Finds what the cells of a plan need, once each, and says what is missing.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use usdt_notes::Arch;
 
+use crate::arch::platform;
 use crate::case::Language;
 use crate::fetch::{Cache, Recipe, Root};
 use crate::machine::{self, Machine};
-use crate::matrix::Tracer;
+use crate::matrix::{Tracer, TracerFamily};
 use crate::memo::Memo;
 use crate::process::Command;
 use crate::toolchain::{Extras, Toolchain};
-use crate::tracer::{Bpftrace, Source};
+use crate::tracer::{Driver, Launch, LibbpfKit, Source};
 use crate::{Cell, Missing, Plan};
 
 type Found<T> = Result<Arc<T>, Missing>;
@@ -22,17 +24,24 @@ pub struct Tools<'a> {
     pub(crate) plan: &'a Plan,
     cache: &'a Cache,
     toolchains: Memo<(String, Arch), Found<Toolchain>>,
-    machines: Memo<Arch, Found<Machine>>,
-    tracers: Memo<(String, Arch), Result<Command, Missing>>,
+    /// With whether it is the host.
+    machines: Memo<(Arch, bool), Found<Machine>>,
+    tracers: Memo<(String, Arch), Found<Station>>,
+}
+
+/// A tracer on its machine.
+pub(crate) struct Station {
+    pub name: String,
+    pub arch: Arch,
+    pub machine: Arc<Machine>,
+    pub driver: Driver,
 }
 
 /// All that one cell needs.
 pub(crate) struct Kit {
     pub toolchain: Arc<Toolchain>,
     pub extras: Extras,
-    pub machine: Arc<Machine>,
-    /// Starts the tracer on that machine.
-    pub tracer: Command,
+    pub station: Arc<Station>,
 }
 
 /// One line of `usdt doctor`.
@@ -58,10 +67,10 @@ impl<'a> Tools<'a> {
         }
     }
 
-    /// Each compiler and tracer of the plan, and each case that lacks a tool of its own, for each
-    /// architecture.
+    /// Each compiler and tracer of the plan, and each further tool that is missing under the name
+    /// of a case that needs it, for each architecture.
     pub fn needs(&self) -> Vec<Need> {
-        let (mut needs, mut seen) = (Vec::new(), BTreeSet::new());
+        let (mut needs, mut seen, mut lacking) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
         // C++ cells come first, since a compiler that serves them serves the rest.
         let mut cells: Vec<_> = self.plan.cells.iter().collect();
         cells.sort_by_key(|cell| !cell.case.has(Language::Cxx));
@@ -72,11 +81,18 @@ impl<'a> Tools<'a> {
                 needs.push(Need { name: compiler.clone(), arch, state });
             }
             if seen.insert((tracer, arch)) {
-                let state = self.tracer(cell).and_then(|_| self.describe_tracer(cell));
+                let describe = |station: Arc<Station>| {
+                    format!(
+                        "{}, on {}",
+                        station.driver.launch.origin,
+                        station.machine.description()
+                    )
+                };
+                let state = self.tracer(&cell.tracer, arch).map(describe);
                 needs.push(Need { name: tracer.clone(), arch, state });
             }
-            if let Some(missing) =
-                extras(cell).err().filter(|_| seen.insert((&cell.case.name, arch)))
+            let missing = Extras::find(cell).err();
+            if let Some(missing) = missing.filter(|one| lacking.insert((one.problem.clone(), arch)))
             {
                 needs.push(Need { name: cell.case.name.clone(), arch, state: Err(missing) });
             }
@@ -90,10 +106,17 @@ impl<'a> Tools<'a> {
         self.kit(cell).err()
     }
 
+    /// The commands that `cell`'s compiler links with and, if it is rustc, compiles with, for
+    /// building something other than a case.
+    pub fn compiler_commands(&self, cell: &Cell) -> Result<Vec<String>, Missing> {
+        Ok(self.toolchain(cell)?.commands().map(Command::line).collect())
+    }
+
     pub(crate) fn kit(&self, cell: &Cell) -> Result<Kit, Missing> {
-        let for_build = Missing::both(self.toolchain(cell), extras(cell));
-        let ((toolchain, extras), tracer) = Missing::both(for_build, self.tracer(cell))?;
-        Ok(Kit { toolchain, extras, tracer, machine: self.machine(cell.arch)? })
+        let for_build = Missing::both(self.toolchain(cell), Extras::find(cell));
+        let ((toolchain, extras), station) =
+            Missing::both(for_build, self.tracer(&cell.tracer, cell.arch))?;
+        Ok(Kit { toolchain, extras, station })
     }
 
     fn toolchain(&self, cell: &Cell) -> Found<Toolchain> {
@@ -107,49 +130,94 @@ impl<'a> Tools<'a> {
     }
 
     fn source(&self, tracer: &Tracer, arch: Arch) -> Result<Source, Missing> {
-        Source::of(tracer, arch, machine::is_host(self.plan, arch))
+        let usdt = self.plan.selection.usdt.as_deref().unwrap_or(Path::new("usdt"));
+        Source::of(tracer, arch, machine::is_host(self.plan, arch, tracer.family), usdt)
     }
 
-    fn machine(&self, arch: Arch) -> Found<Machine> {
-        let find = || {
-            let mut tracers: Vec<_> = self.plan.cells.iter().map(|cell| &*cell.tracer).collect();
-            tracers.sort_by_key(|tracer| &tracer.debian);
-            tracers.dedup_by_key(|tracer| &tracer.debian);
-            let roots = tracers.into_iter().filter_map(|tracer| match self.source(tracer, arch) {
-                Ok(Source::Debian(root)) => Some(root),
-                _ => None,
-            });
-            Machine::find(self.plan, arch, roots.collect::<Vec<Root>>(), self.cache).map(Arc::new)
+    fn machine(&self, arch: Arch, is_host: bool) -> Found<Machine> {
+        let guests = || {
+            let (mut seen, mut roots) = (BTreeSet::new(), Vec::new());
+            for tracer in
+                self.plan.cells.iter().map(|cell| &cell.tracer).filter(|one| seen.insert(&one.name))
+            {
+                match self.source(tracer, arch) {
+                    Ok(Source::Debian(root)) if !roots.contains(&root) => roots.push(root),
+                    _ => {}
+                }
+            }
+            Machine::guests(self.plan, arch, roots, self.cache)
         };
-        (*self.machines.get(arch, find)).clone()
+        let find = || if is_host { Machine::host(arch) } else { guests() }.map(Arc::new);
+        (*self.machines.get((arch, is_host), find)).clone()
     }
 
-    fn tracer(&self, cell: &Cell) -> Result<Command, Missing> {
+    pub(crate) fn tracer(&self, tracer: &Tracer, arch: Arch) -> Found<Station> {
         let find = || {
-            let root = match self.source(&cell.tracer, cell.arch)? {
-                Source::Installed(program) => return Ok(Command::new(program)),
-                Source::Debian(root) => root,
+            let is_host = machine::is_host(self.plan, arch, tracer.family);
+            let machine = self.machine(arch, is_host);
+            let launch = match self.source(tracer, arch)? {
+                Source::Installed(file) => self.installed(tracer.family, file, arch),
+                Source::Debian(root) => {
+                    self.fetched(tracer.family, &root, is_host, machine.as_deref().ok())
+                }
             };
-            let recipe =
-                if machine::is_host(self.plan, cell.arch) { Recipe::Folder } else { Recipe::Disk };
-            let (machine, cached) =
-                Missing::both(self.machine(cell.arch), recipe(root.clone()).locate(self.cache))?;
-            let too_late =
-                || Missing::advice("the tracer was set up after this run began", "run again");
-            Ok(root.command(&machine.path_of(&cached).ok_or_else(too_late)?, Bpftrace::PROGRAM))
+            let (machine, launch) = Missing::both(machine, launch)?;
+            Ok(Arc::new(Station {
+                name: tracer.name.clone(),
+                arch,
+                machine,
+                driver: Driver::new(launch, arch),
+            }))
         };
-        (*self.tracers.get((cell.tracer.name.clone(), cell.arch), find)).clone()
+        (*self.tracers.get((tracer.name.clone(), arch), find)).clone()
     }
 
-    fn describe_tracer(&self, cell: &Cell) -> Result<String, Missing> {
-        let origin = match self.source(&cell.tracer, cell.arch)? {
-            Source::Installed(program) => program.display().to_string(),
-            Source::Debian(root) => format!("from Debian {}", root.suite),
+    fn installed(
+        &self,
+        family: TracerFamily,
+        file: PathBuf,
+        arch: Arch,
+    ) -> Result<Launch, Missing> {
+        let libbpf = (family == TracerFamily::Libbpf)
+            .then(|| LibbpfKit::find(&file, arch, self.cache))
+            .transpose()?;
+        let command = match libbpf {
+            Some(_) => Command::new("env")
+                .args([&format!("LD_PRELOAD={}", file.display()), LibbpfKit::PROGRAM]),
+            None => Command::new(&file),
         };
-        Ok(format!("{origin}, on {}", self.machine(cell.arch)?.description()))
+        Ok(Launch { family, command, origin: file.display().to_string(), file, libbpf })
     }
-}
 
-fn extras(cell: &Cell) -> Result<Extras, Missing> {
-    Extras::find(&cell.case, &cell.case.directives(cell.facts()), cell.arch)
+    /// Without a machine, only what else is missing matters.
+    fn fetched(
+        &self,
+        family: TracerFamily,
+        root: &Root,
+        is_host: bool,
+        machine: Option<&Machine>,
+    ) -> Result<Launch, Missing> {
+        let recipe = if is_host { Recipe::Folder } else { Recipe::Disk };
+        // Its loader is built on the host, even for a guest.
+        let libbpf = (family == TracerFamily::Libbpf).then(|| {
+            let folder = Recipe::Folder(root.clone()).locate(self.cache);
+            let (folder, _) = Missing::both(folder, LibbpfKit::compilers(root.arch, self.cache))?;
+            let library =
+                folder.join("usr/lib").join(platform(root.arch).triple).join("libbpf.so.1");
+            LibbpfKit::find(&library, root.arch, self.cache)
+        });
+        let (cached, libbpf) =
+            Missing::both(recipe(root.clone()).locate(self.cache), libbpf.transpose())?;
+        let too_late =
+            || Missing::advice("the tracer was set up after this run began", "run again");
+        let folder = machine
+            .map_or(Some(cached.clone()), |machine| machine.path_of(&cached))
+            .ok_or_else(too_late)?;
+        let command = match libbpf {
+            Some(_) => root.loader(&folder).arg(LibbpfKit::PROGRAM),
+            None => root.command(&folder, family.name()),
+        };
+        let (origin, file) = (format!("from Debian {}", root.suite), Cache::mark_of(&cached));
+        Ok(Launch { family, command, origin, file, libbpf })
+    }
 }

@@ -3,8 +3,10 @@
 use std::cmp::Ordering;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 /// Dotted numbers, such as `0.23.2`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Version(Vec<u32>);
 
 impl Version {
@@ -25,7 +27,7 @@ impl FromStr for Version {
 }
 
 /// What a tool says to `--version`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Identity {
     pub line: String,
     pub version: Version,

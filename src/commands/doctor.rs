@@ -54,5 +54,5 @@ pub fn as_line(need: &Need, plan: &Plan) -> String {
         Ok(found) => ("ok", found.clone()),
         Err(missing) => ("MISSING", missing.explanation(&plan.setup_command())),
     };
-    printable_line(&format!("{word:7} {:7} {:13} {detail}", need.arch, need.name))
+    printable_line(&format!("{word:7} {:7} {:13} {detail}", need.arch, need.name)).into_owned()
 }

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use usdt_gen::ProviderFile;
 
 use crate::Status;
-use crate::output::emit;
+use crate::output::{emit, refuse_to_replace};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -33,12 +33,7 @@ enum Language {
 
 pub fn run(options: &Options) -> Result<Status> {
     let file = ProviderFile::read(&options.provider, &options.define)?;
-    if let Some(output) = options.output.as_ref().and_then(|output| output.canonicalize().ok()) {
-        ensure!(
-            options.provider.canonicalize().ok() != Some(output),
-            "the output would replace the provider"
-        );
-    }
+    refuse_to_replace(&options.provider, options.output.as_deref())?;
     let text = match options.lang {
         Language::C => file.c()?,
         Language::Rust => file.rust()?,

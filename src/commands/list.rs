@@ -1,20 +1,20 @@
 //! `usdt list`
 
-use std::path::{Path, PathBuf};
+use std::fmt::Write;
 
 use anyhow::Result;
 use serde::Serialize;
 use usdt_harness::text::printable_line;
-use usdt_notes::{Argument, Operand, Parameter, ProbeFile, Site};
+use usdt_notes::{Argument, Operand, Parameter, Site};
 
+use crate::Status;
+use crate::inputs::{Input, Inputs};
 use crate::output::Stdout;
-use crate::{Status, complain};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Executables, shared libraries or object files
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
+    #[command(flatten)]
+    inputs: Inputs,
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
@@ -31,6 +31,7 @@ struct Row<'a> {
     args: Vec<Slot>,
     signature: Option<String>,
     parameters: Option<Vec<Named<'a>>>,
+    bias: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -50,55 +51,18 @@ struct Slot {
 }
 
 pub fn run(options: &Options) -> Result<Status> {
-    let (mut stdout, mut status) = (Stdout::new(), Status::Well);
-    for path in &options.files {
-        status = status.max(list(path, options, &mut stdout)?);
-        stdout.flush()?;
-    }
-    Ok(status)
-}
-
-fn list(path: &Path, options: &Options, stdout: &mut Stdout) -> Result<Status> {
-    let name = path.display().to_string();
-    let refuse = |error: &dyn std::fmt::Display, status| {
-        complain(format_args!("{name}: {error}"));
-        status
-    };
-    let bytes = match read_regular_file(path) {
-        Ok(bytes) => bytes,
-        Err(error) => return Ok(refuse(&error, Status::CouldNotRun)),
-    };
-    let file = match ProbeFile::parse(&bytes) {
-        Ok(file) => file,
-        Err(error) => return Ok(refuse(&error, Status::CouldNotRun)),
-    };
-    let (mut sites, mut status) = (Vec::new(), Status::Well);
-    for site in file.sites() {
-        match site {
-            Ok(site) => sites.push(site),
-            Err(error) => status = refuse(&error, Status::Faulty),
+    let mut stdout = Stdout::new();
+    options.inputs.each(|input| {
+        if options.json {
+            input.sites.iter().try_for_each(|site| stdout.json(&row(&input, site)))?;
+        } else {
+            table(&input, &mut stdout)?;
         }
-    }
-    if options.json {
-        sites.iter().try_for_each(|site| stdout.json(&row(&name, site)))?;
-    } else if sites.is_empty() && status == Status::Well {
-        eprintln!("{}: no probes", printable_line(&name));
-    } else {
-        table((options.files.len() > 1).then_some(&name), &sites, stdout)?;
-    }
-    Ok(status)
+        stdout.flush()
+    })
 }
 
-/// A device could be endless.
-fn read_regular_file(path: &Path) -> std::io::Result<Vec<u8>> {
-    if path.metadata()?.is_file() {
-        std::fs::read(path)
-    } else {
-        Err(std::io::Error::other("not a regular file"))
-    }
-}
-
-fn row<'a>(file: &'a str, site: &Site<'a>) -> Row<'a> {
+fn row<'a>(input: &Input<'a>, site: &Site<'a>) -> Row<'a> {
     let slot = |argument: Argument<'_>| Slot {
         size: argument.layout.map(|layout| layout.size),
         signed: argument.layout.is_some_and(|layout| layout.signed),
@@ -111,50 +75,53 @@ fn row<'a>(file: &'a str, site: &Site<'a>) -> Row<'a> {
         },
         operand: Argument { layout: None, ..argument }.to_string(),
     };
-    let named = |Parameter { name, type_name, slots }| Named { name, r#type: type_name, slots };
+    let named = |Parameter { name, type_name, slots, .. }| Named { name, r#type: type_name, slots };
     let Site { provider, name, address, semaphore, spec, .. } = *site;
     Row {
-        file,
+        file: input.name,
         provider,
         name,
         address,
         semaphore,
         spec,
         args: site.arguments().map(slot).collect(),
-        signature: site.signature.map(|_| title(site)),
+        signature: site.signature.map(|signature| format!("{provider}:{name}{signature}")),
         parameters: site.signature.map(|signature| signature.parameters().map(named).collect()),
+        bias: input.bias,
     }
 }
 
-/// `http:request(id: u64, path: str)`, or just the name if the file has no more.
-fn title(site: &Site<'_>) -> String {
-    let signature = site.signature.map(|signature| signature.to_string()).unwrap_or_default();
-    format!("{}:{}{signature}", site.provider, site.name)
-}
-
-fn table(heading: Option<&String>, sites: &[Site<'_>], stdout: &mut Stdout) -> Result<()> {
+/// All cells go into one string, since a file may have a hundred thousand sites.
+fn table(input: &Input<'_>, stdout: &mut Stdout) -> Result<()> {
     const WIDEST_COLUMN: usize = 48;
-    let cells = |site: &Site<'_>| {
-        let semaphore = site.semaphore.map_or("-".to_owned(), |address| format!("{address:#x}"));
-        [
-            format!("{:#x}", site.address),
-            semaphore,
-            printable_line(&title(site)),
-            printable_line(site.spec),
-        ]
-    };
-    let titles = ["ADDRESS", "SEMAPHORE", "PROBE", "SPEC"].map(str::to_owned);
-    let rows: Vec<_> = [titles].into_iter().chain(sites.iter().map(cells)).collect();
-    let width = |column: usize| {
-        rows.iter().map(|row| row[column].len()).max().unwrap_or(0).min(WIDEST_COLUMN)
-    };
-    let [first, second, third] = [0, 1, 2].map(width);
-    if let Some(heading) = heading {
-        stdout.line(format_args!("{}:", printable_line(heading)))?;
+    const GAP: usize = 2;
+    let mut cells = "ADDRESS\0SEMAPHORE\0PROBE\0SPEC\0".to_owned();
+    for Site { provider, name, address, semaphore, spec, signature, .. } in input.sites {
+        write!(cells, "{address:#x}\0")?;
+        match semaphore {
+            Some(semaphore) => write!(cells, "{semaphore:#x}")?,
+            None => cells.push('-'),
+        }
+        cells.extend(["\0", &printable_line(provider), ":", &printable_line(name)]);
+        if let Some(signature) = signature {
+            cells += &printable_line(&signature.to_string());
+        }
+        cells.extend(["\0", &printable_line(spec), "\0"]);
     }
-    rows.iter().try_for_each(|[address, semaphore, probe, spec]| {
-        stdout.line(
-            format!("{address:first$}  {semaphore:second$}  {probe:third$}  {spec}").trim_end(),
-        )
+    let cells: Vec<_> = cells.split_terminator('\0').collect();
+    let (rows, _) = cells.as_chunks::<4>();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths = [0, 1, 2].map(|column| width(column).unwrap_or(0).min(WIDEST_COLUMN));
+    if !input.is_alone {
+        stdout.line(format_args!("{}:", printable_line(input.name)))?;
+    }
+    let (blanks, mut line) = (" ".repeat(WIDEST_COLUMN + GAP), String::new());
+    rows.iter().try_for_each(|[columns @ .., spec]| {
+        line.clear();
+        for (cell, width) in columns.iter().zip(widths) {
+            line.extend([cell, &blanks[..width.saturating_sub(cell.chars().count()) + GAP]]);
+        }
+        line += spec;
+        stdout.line(line.trim_end())
     })
 }

@@ -10,7 +10,8 @@ fn by_readelf(sandbox: &Sandbox, file: &str) -> Vec<serde_json::Value> {
     let notes = sandbox.command("readelf", &["-n", file]).read().unwrap();
     let site = |note: &str| {
         let after = |label| note.split_once(label).unwrap().1.lines().next().unwrap().trim();
-        let address = |label| u64::from_str_radix(&after(label)[2..18], 16).unwrap();
+        let address =
+            |label| u64::from_str_radix(after(label)[2..].split(',').next().unwrap(), 16).unwrap();
         let semaphore = Some(address("Semaphore:")).filter(|&address| address != 0);
         json!([
             after("Provider:"),
@@ -80,6 +81,60 @@ fn a_bad_file_is_named_and_the_others_are_still_listed() {
         "zero: not a regular",
     ]);
     assert_eq!(run.column("file"), ["good"]);
+}
+
+#[test]
+fn archives_and_folders_are_searched() {
+    let sandbox = Sandbox::new();
+    sandbox.case("p.c", &[], "USDT(a, b);").run("usdt header -o usdt.h").exits(0);
+    sandbox.write("lib/notes.txt", "no ELF");
+    for line in [
+        "gcc-12 -c p.c -o lib/a-long-name-for-a-member.o",
+        "ar rc lib/fat.a p.c lib/a-long-name-for-a-member.o",
+        "ar rcT lib/thin.a lib/a-long-name-for-a-member.o",
+        "ln -s fat.a lib/link.a",
+    ] {
+        sandbox.run(line).exits(0);
+    }
+    let member = "a-long-name-for-a-member.o";
+    let expected =
+        [format!("lib/{member}"), format!("lib/fat.a({member})"), format!("lib/thin.a({member})")];
+    assert_eq!(sandbox.run("usdt list --json lib").exits(0).column("file"), expected);
+    let archive = std::fs::read(sandbox.path("lib/fat.a")).unwrap();
+    sandbox
+        .write("cut.a", &archive[..archive.len() - 50])
+        .run("usdt list cut.a")
+        .exits(2)
+        .says(&["cut.a: damaged or truncated at offset 0x"]);
+}
+
+#[test]
+fn any_class_and_byte_order_is_read_and_its_operands_stay_text() {
+    let sandbox = Sandbox::new();
+    for (target, word) in
+        [("powerpc", ".4byte"), ("powerpc64", ".8byte"), ("i386", ".4byte"), ("riscv64", ".8byte")]
+    {
+        let source = format!(
+            ".text\n.globl _start\n_start: nop\n3: nop\n.section .note.stapsdt,\"\",@note\n.4byte 8, 2f - 1f, 3\n\
+             .asciz \"stapsdt\"\n1: {word} 3b, 0, 0\n.asciz \"a\", \"b\", \"-4@8(r3)\"\n2: .balign 4\n"
+        );
+        sandbox
+            .write("p.s", source)
+            .run(&format!("clang-19 --target={target}-linux-gnu -mno-relax -w -c p.s"))
+            .exits(0);
+        sandbox.run("ld.lld p.o -o p").exits(0);
+        let row = sandbox.run("usdt list --json p").exits(0).rows().remove(0);
+        assert_eq!(
+            [json!(["a", "b", row["address"], null, row["spec"]])],
+            by_readelf(&sandbox, "p")[..],
+            "{target}"
+        );
+        assert_eq!(
+            (&row["args"][0]["kind"], &row["args"][0]["operand"]),
+            (&json!("unknown"), &json!("8(r3)"))
+        );
+        sandbox.run("usdt check p").exits(2).says(&["only files for x86_64 and arm64"]);
+    }
 }
 
 const EVERY_KIND: &str = r#"

@@ -1,11 +1,20 @@
-//! The `usdt` command, as a user runs it, with real compilers and real bpftrace.
+//! The `usdt` command, as a user runs it, with real compilers and real tracers.
 
+mod axes;
+mod blame;
+mod cache;
+mod check;
 mod children;
+mod conform;
 mod dtrace;
 mod generate;
 mod header;
 mod list;
 mod malformed;
+mod random;
+mod reports;
 mod sandbox;
+mod script;
 mod selection;
+mod trace;
 mod verdicts;

@@ -35,7 +35,7 @@ fn a_missing_tool_fails_a_profile_that_requires_it() {
         "clang-99",
     ]);
     let run = run.exits(1).says(&["allows no skips", "clang-99"]);
-    assert_eq!(run.column("verdict"), ["fail"; 8]);
+    assert_eq!(run.column("verdict"), ["fail"; 2 * 2 * 5]);
 }
 
 #[test]
@@ -51,13 +51,25 @@ fn a_run_in_which_nothing_ran_is_no_success() {
 fn a_guest_that_is_not_set_up_is_a_skip_and_doctor_says_so() {
     let sandbox = with_a_case();
     let with_empty_cache = |command| {
-        let arguments = [command, "case.c", "--arch", FOREIGN];
+        let arguments = [command, "case.c", "--arch", FOREIGN, "--tracer", "bpftrace"];
         Run::of(&sandbox.command(USDT, &arguments).env("USDT_CACHE", sandbox.path("cache")))
     };
-    let remedy = format!("run `usdt setup --arch {FOREIGN}`");
+    let remedy = format!("run `usdt setup --arch {FOREIGN} --tracer bpftrace`");
     with_empty_cache("test").exits(2).says(&["guest is not set up", &remedy]);
     with_empty_cache("doctor").exits(1).says(&["MISSING", &remedy]);
     sandbox.usdt(&["doctor", "case.c", "--arch", FOREIGN]).exits(0).says(&["emulated guest"]);
+}
+
+#[test]
+fn without_bpftrace_or_a_guest_the_built_in_tracer_stands_in_and_says_so() {
+    let sandbox = with_a_case();
+    let command = sandbox.command(
+        USDT,
+        &["test", "case.c", "--json", "--guest", "--compiler", "gcc-12", "--opt", "O0"],
+    );
+    let run = Run::of(&command.env("USDT_CACHE", sandbox.path("cache"))).exits(0);
+    let run = run.says(&["using the built-in tracer in place of bpftrace", "usdt setup"]);
+    assert_eq!([run.column("tracer"), run.column("verdict")], [["builtin"; 2], ["pass"; 2]]);
 }
 
 #[test]

@@ -144,14 +144,6 @@ fn wrong_code() {
 }
 
 #[test]
-fn a_site_whose_function_the_linker_dropped() {
-    let sandbox = Sandbox::new();
-    let source = "//@ linker: lld\n//@ flags: -ffunction-sections -Wl,--gc-sections\n//@ expect: demo:step\n\
-        #include <sys/sdt.h>\nvoid unused(void) { STAP_PROBE(demo, step); }\nint main(void) { STAP_PROBE(demo, step); }\n";
-    sandbox.write("case.c", source).test(&["case.c"]).exits(1).says(&["where main has no code"]);
-}
-
-#[test]
 fn a_compile_error() {
     fails(&["expect: demo:one 7"], "USDT(demo, one, undeclared);", "build", &["undeclared"]);
 }

@@ -78,10 +78,7 @@ impl Options {
         let output = output.unwrap_or_else(|| {
             Path::new(source.file_name().unwrap_or_default()).with_extension(extension)
         });
-        if output
-            .canonicalize()
-            .is_ok_and(|output| source.canonicalize().is_ok_and(|source| source == output))
-        {
+        if crate::is_same_file(&source, &output) {
             return Err(Error::Other(format!(
                 "the output would replace the provider, {}",
                 source.display()

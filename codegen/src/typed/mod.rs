@@ -68,6 +68,11 @@ impl ProviderFile {
         Ok(Self { types: Types::new(&declarations.definitions), declarations })
     }
 
+    /// The provider and name of each probe.
+    pub fn probes(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.declarations.probes().map(|(provider, probe)| (&*provider.name, &*probe.name))
+    }
+
     /// A self-contained header for C and C++.
     pub fn c(&self) -> Result<String> {
         c::header(self)

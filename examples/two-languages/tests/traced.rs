@@ -1,10 +1,9 @@
 //! Has the harness trace the program that cargo built.
 
-use std::num::NonZero;
 use std::path::Path;
 
 use usdt_harness::report::details;
-use usdt_harness::{Cache, Case, Matrix, Plan, Progress, Runner, Selection, Verdict};
+use usdt_harness::{Cache, Case, Matrix, Plan, Runner, Selection, Verdict};
 
 #[test]
 fn both_languages_deliver_the_struct_whole() {
@@ -25,13 +24,7 @@ fn both_languages_deliver_the_struct_whole() {
     let matrix = Matrix::load(Path::new("../../matrix.toml")).unwrap();
     let cases = Case::find(&[case.to_owned()], || Ok(Vec::new())).unwrap();
     let (plan, cache) = (Plan::new(&matrix, cases, selection).unwrap(), Cache::locate().unwrap());
-    let mut outcomes = Vec::new();
-    let collect = |progress| {
-        if let Progress::Outcome(_, outcome) = progress {
-            outcomes.push(outcome);
-        }
-    };
-    Runner { plan: &plan, cache: &cache, jobs: NonZero::<usize>::MIN }.run([0], collect).unwrap();
+    let outcomes = Runner::new(&plan, &cache).outcomes(|_| {}).unwrap();
     assert_eq!(
         outcomes[0].verdict,
         Verdict::Pass,

@@ -11,4 +11,6 @@ pub(super) const PLATFORM: Platform = Platform {
     // `max` has pointer authentication, which is slow to emulate.
     emulated_cpu: "cortex-a72",
     console: "ttyAMA0",
+    github_runner: "ubuntu-24.04-arm",
+    bpf_flags: &["-D__TARGET_ARCH_arm64", "-D__aarch64__"],
 };

@@ -3,6 +3,8 @@
 mod aarch64;
 mod x86_64;
 
+use std::path::{Path, PathBuf};
+
 use usdt_notes::Arch;
 
 pub(crate) struct Platform {
@@ -17,6 +19,9 @@ pub(crate) struct Platform {
     pub qemu_machine: &'static str,
     pub emulated_cpu: &'static str,
     pub console: &'static str,
+    pub github_runner: &'static str,
+    /// What has clang compile BPF against this architecture's registers.
+    pub bpf_flags: &'static [&'static str],
 }
 
 pub(crate) fn platform(arch: Arch) -> &'static Platform {
@@ -31,6 +36,11 @@ pub(crate) fn is_native(arch: Arch) -> bool {
 }
 
 impl Platform {
+    /// Where Debian's cross compilers have their headers and libraries.
+    pub fn sysroot(&self) -> PathBuf {
+        Path::new("/usr").join(self.triple)
+    }
+
     pub fn loader_name(&self) -> &'static str {
         self.loader.rsplit('/').next().unwrap_or_default()
     }

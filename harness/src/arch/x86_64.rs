@@ -10,4 +10,6 @@ pub(super) const PLATFORM: Platform = Platform {
     qemu_machine: "q35",
     emulated_cpu: "Nehalem",
     console: "ttyS0",
+    github_runner: "ubuntu-24.04",
+    bpf_flags: &["-D__TARGET_ARCH_x86", "-D__x86_64__"],
 };

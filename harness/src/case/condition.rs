@@ -4,11 +4,10 @@ use std::cmp::Ordering;
 
 use usdt_notes::Arch;
 
-use crate::matrix::{Family, Opt};
+use crate::matrix::{Axis, Family, Opt, Setting, TracerFamily};
 use crate::text::unknown;
 use crate::version::Version;
 
-const TRACER: &str = "bpftrace";
 const KERNEL: &str = "linux";
 
 /// What is known of a cell. A version is absent until its tool has been found.
@@ -17,6 +16,8 @@ pub(crate) struct Facts<'a> {
     pub arch: Arch,
     pub opt: Opt,
     pub family: Family,
+    pub tracer: TracerFamily,
+    pub setting: &'a Setting,
     pub variant: Option<&'a str>,
     pub compiler_version: Option<&'a Version>,
     pub tracer_version: Option<&'a Version>,
@@ -39,7 +40,8 @@ enum Subject {
     Opt(Opt),
     Variant(String),
     Compiler(Family, Option<Bound>),
-    Tracer(Option<Bound>),
+    Setting(Axis, String),
+    Tracer(TracerFamily, Option<Bound>),
     Kernel(Option<Bound>),
 }
 
@@ -67,11 +69,23 @@ impl Condition {
         self.0
             .iter()
             .flatten()
-            .any(|term| matches!(term.subject, Subject::Tracer(_) | Subject::Kernel(_)))
+            .any(|term| matches!(term.subject, Subject::Tracer(..) | Subject::Kernel(_)))
     }
 
-    pub fn names_compiler_version(&self) -> bool {
-        self.0.iter().flatten().any(|term| matches!(term.subject, Subject::Compiler(_, Some(_))))
+    pub fn names_version(&self) -> bool {
+        self.0.iter().flatten().any(|term| {
+            matches!(
+                term.subject,
+                Subject::Compiler(_, Some(_)) | Subject::Tracer(_, Some(_)) | Subject::Kernel(_)
+            )
+        })
+    }
+
+    pub fn names_header(&self) -> bool {
+        self.0
+            .iter()
+            .flatten()
+            .any(|term| matches!(term.subject, Subject::Setting(Axis::Header, _)))
     }
 }
 
@@ -80,19 +94,32 @@ impl Term {
         let positive = text.trim().strip_prefix('!');
         let text = positive.unwrap_or(text).trim();
         let (name, bound) = text.split_at(text.find(['<', '=', '>']).unwrap_or(text.len()));
+        let axis = Axis::ALL.into_iter().find(|axis| axis.name() == name.trim());
+        if let Some((axis, value)) = axis.zip(bound.strip_prefix('=').map(str::trim)) {
+            // A header that the user names can only be told from the two that have names.
+            let known = axis.values().iter().copied();
+            let value = known
+                .clone()
+                .find(|known| *known == value)
+                .ok_or_else(|| unknown("value", value, known))?;
+            return Ok(Self {
+                is_negated: positive.is_some(),
+                subject: Subject::Setting(axis, value.to_owned()),
+            });
+        }
         let (name, bound) = (name.trim(), Bound::parse(bound)?);
         let subject = if let Some(family) =
             Family::ALL.into_iter().find(|family| family.name() == name)
         {
             Subject::Compiler(family, bound)
-        } else if name == TRACER {
-            Subject::Tracer(bound)
+        } else if let Some(family) =
+            TracerFamily::ALL.into_iter().find(|family| family.name() == name)
+        {
+            Subject::Tracer(family, bound)
         } else if name == KERNEL {
             Subject::Kernel(bound)
         } else if bound.is_some() {
-            return Err(format!(
-                "`{name}` has no version; gcc, clang, rustc, {TRACER} and {KERNEL} do"
-            ));
+            return Err(format!("`{name}` has no version; compilers, tracers and {KERNEL} do"));
         } else if variants.iter().any(|variant| variant == name) {
             Subject::Variant(name.to_owned())
         } else if let Ok(arch) = name.parse() {
@@ -103,7 +130,8 @@ impl Term {
             let opts = Opt::ALL.map(|opt| opt.to_string());
             let fixed = Arch::ALL.map(Arch::name).into_iter().chain(Family::ALL.map(Family::name));
             let known = fixed
-                .chain([TRACER, KERNEL])
+                .chain(TracerFamily::ALL.map(TracerFamily::name))
+                .chain([KERNEL])
                 .chain(opts.iter().chain(variants).map(String::as_str));
             return Err(unknown("condition", name, known));
         };
@@ -125,7 +153,10 @@ impl Subject {
             Self::Compiler(family, bound) => {
                 *family == facts.family && within(bound, facts.compiler_version)
             }
-            Self::Tracer(bound) => within(bound, facts.tracer_version),
+            Self::Setting(axis, value) => facts.setting.get(*axis) == value,
+            Self::Tracer(family, bound) => {
+                *family == facts.tracer && within(bound, facts.tracer_version)
+            }
             Self::Kernel(bound) => within(bound, facts.kernel_version),
         }
     }
@@ -156,6 +187,8 @@ mod tests {
             arch: Arch::Aarch64,
             opt: "O2".parse().unwrap(),
             family: Family::Gcc,
+            tracer: TracerFamily::Bpftrace,
+            setting: &Setting::default().with(Axis::Linker, "lld"),
             variant: Some("lto"),
             compiler_version: Some(&"12.2.0".parse().unwrap()),
             tracer_version: Some(&"0.23.2".parse().unwrap()),
@@ -169,6 +202,7 @@ mod tests {
         assert!(holds("arm64, O1|O2, !clang, lto"));
         assert!(!holds("arm64, O0|O1"));
         assert!(!holds("plain"));
+        assert!(holds("linker=lld, lto=no, !gdb, libbpf|bpftrace"));
     }
 
     #[test]

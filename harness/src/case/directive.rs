@@ -12,7 +12,7 @@ use crate::text::unknown;
 use crate::{Origin, Stage};
 
 const MARK: &str = "//@";
-const NAMES: [&str; 18] = [
+const NAMES: [&str; 19] = [
     "expect",
     "note",
     "bpftrace",
@@ -31,6 +31,7 @@ const NAMES: [&str; 18] = [
     "timeout",
     "variants",
     "only",
+    "tolerate",
 ];
 
 const FEATURES: [&str; 2] = ["nop10", "disable"];
@@ -68,6 +69,8 @@ pub(crate) enum Kind {
     Library(Library),
     Timeout(Duration),
     Only(Condition),
+    /// The case is about what a tracer makes of a site without code.
+    TolerateDeadSites,
 }
 
 #[derive(Clone, Debug)]
@@ -215,6 +218,7 @@ impl Line {
                 _ => return Err("a timeout is a number of seconds from 1 to 65535".to_owned()),
             },
             "only" => Kind::Only(Condition::parse(body, variants)?),
+            "tolerate" => one_of("fault", body, &["dead-site"]).map(|_| Kind::TolerateDeadSites)?,
             name => return Err(unknown("directive", name, NAMES)),
         })
     }
@@ -222,13 +226,11 @@ impl Line {
 
 /// Cells are planned before any tool is found, and one build serves every tracer.
 fn check_known_in_time(kind: &Kind, condition: &Condition) -> Result<(), &'static str> {
-    let needs_tools =
-        |condition: &Condition| condition.names_tracer() || condition.names_compiler_version();
     match kind {
-        Kind::Only(only) if needs_tools(only) || needs_tools(condition) => Err(
-            "`only` cannot depend on a tracer or a version; use `xfail` for what a tool gets wrong",
-        ),
-        Kind::Linker(_) if needs_tools(condition) => {
+        Kind::Only(only) if only.names_version() || condition.names_version() => {
+            Err("`only` cannot depend on a version; use `xfail` for what a tool gets wrong")
+        }
+        Kind::Linker(_) if condition.names_tracer() || condition.names_version() => {
             Err("`linker` cannot depend on a tracer or a version")
         }
         Kind::Note(..)
@@ -240,6 +242,7 @@ fn check_known_in_time(kind: &Kind, condition: &Condition) -> Result<(), &'stati
         | Kind::Flags(_)
         | Kind::Library(_)
         | Kind::Timeout(_)
+        | Kind::TolerateDeadSites
             if condition.names_tracer() =>
         {
             Err("this directive applies before any tracer runs, so its condition cannot name one")

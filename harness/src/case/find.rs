@@ -1,5 +1,6 @@
 //! Finds cases by path or by name.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -29,18 +30,13 @@ impl Case {
         if selectors.is_empty() {
             cases = load(&within_all(&folders()?)?)?;
         }
+        let mut seen = HashSet::new();
         for selector in selectors {
-            for case in select(selector, &folders)? {
-                if !cases.iter().any(|known| known.is_same_as(&case)) {
-                    cases.push(case);
-                }
-            }
+            let is_new =
+                |case: &Self| seen.insert((case.sources[0].path.clone(), case.variant.clone()));
+            cases.extend(select(selector, &folders)?.into_iter().filter(is_new));
         }
         Ok(cases)
-    }
-
-    fn is_same_as(&self, other: &Self) -> bool {
-        self.sources[0].path == other.sources[0].path && self.variant == other.variant
     }
 }
 

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use crate::error::{At, Error, Result};
-use crate::matrix::Family;
+use crate::matrix::{Axis, Family, TracerFamily};
 pub(crate) use clause::Clause;
 pub(crate) use condition::{Condition, Facts};
 pub(crate) use directive::{Directive, Kind, Library, Xfail};
@@ -42,6 +42,11 @@ pub(crate) struct Source {
     pub language: Language,
     /// Whether it includes SystemTap's header, which is a package of its own.
     pub uses_sdt: bool,
+    /// That header has no semaphores that several probes share.
+    pub uses_explicit_semaphore: bool,
+    /// Of the text that the directives were read from. It counts in the keys of the cache.
+    #[expect(dead_code)]
+    digest: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +57,7 @@ pub(crate) enum Language {
 }
 
 impl Language {
-    fn of(path: &Path) -> Option<Self> {
+    pub fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()? {
             "c" => Some(Self::C),
             "C" | "c++" | "cc" | "cpp" | "cxx" => Some(Self::Cxx),
@@ -95,6 +100,7 @@ impl fmt::Display for ProbeName {
 impl Case {
     /// Each variant of the case at `path`, whose sources are `files`.
     fn load(name: &str, path: &Path, files: &[(PathBuf, Language)]) -> Result<Vec<Self>> {
+        std::sync::LazyLock::force(&crate::process::STARTED);
         let (mut lines, mut sources) = (Vec::new(), Vec::new());
         for (index, (file, language)) in files.iter().enumerate() {
             let text = std::fs::read(file).at(file)?;
@@ -113,6 +119,9 @@ impl Case {
                 path: std::path::absolute(file).at(file)?,
                 language: *language,
                 uses_sdt,
+                uses_explicit_semaphore: text.contains("USDT_DEFINE_SEMA")
+                    || text.contains("USDT_DECLARE_SEMA"),
+                digest: crate::results::digest(&text),
             });
         }
         if path.is_dir() {
@@ -180,22 +189,43 @@ impl Case {
         case
     }
 
+    pub(crate) fn renamed(self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self }
+    }
+
     pub(crate) fn has(&self, language: Language) -> bool {
         self.sources.iter().any(|source| source.language == language)
     }
 
-    /// Whether there is a cell for these facts. A case with any Rust in it is rustc's.
+    /// Whether there is a cell for these facts. A case with any Rust in it is rustc's, and one that
+    /// traces only through its own clauses is bpftrace's.
     pub(crate) fn applies(&self, facts: Facts<'_>) -> bool {
+        let has =
+            |is_wanted: fn(&Kind) -> bool| self.directives.iter().any(|one| is_wanted(&one.kind));
+        let needs_bpftrace = has(|kind| matches!(kind, Kind::Bpftrace(_)))
+            && !has(|kind| matches!(kind, Kind::Expect(..)));
+        let needs_our_header = has(|kind| matches!(kind, Kind::Note(..) | Kind::Code(..)))
+            && crate::judge::check_expects_something(&self.directives(facts)).is_err();
         self.has(Language::Rust) == (facts.family == Family::Rustc)
+            && (facts.tracer == TracerFamily::Bpftrace || !needs_bpftrace)
+            && (facts.setting.chosen(Axis::Header).is_none() || !needs_our_header)
             && self.directives(facts).iter().all(|directive| match &directive.kind {
                 Kind::Only(condition) => condition.holds(facts),
                 _ => true,
             })
     }
 
-    /// The directives that hold in a cell.
+    /// The directives that hold in a cell. Clauses are for bpftrace alone, and what is said of notes
+    /// and code is said of our header, unless it names another.
     pub(crate) fn directives(&self, facts: Facts<'_>) -> Vec<&Directive> {
-        self.directives.iter().filter(|directive| directive.condition.holds(facts)).collect()
+        let is_meant = |directive: &Directive| match directive.kind {
+            Kind::Bpftrace(_) | Kind::Output(_) => facts.tracer == TracerFamily::Bpftrace,
+            Kind::Note(..) | Kind::Code(..) => {
+                facts.setting.chosen(Axis::Header).is_none() || directive.condition.names_header()
+            }
+            _ => true,
+        };
+        self.directives.iter().filter(|one| is_meant(one) && one.condition.holds(facts)).collect()
     }
 }
 

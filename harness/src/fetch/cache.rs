@@ -3,9 +3,8 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
-
 use crate::error::{At, Error, Result, write_file};
+use crate::results::digest;
 
 /// Where downloads are kept: `$USDT_CACHE`, or `usdt-kit` in `$XDG_CACHE_HOME` or `~/.cache`.
 #[derive(Clone, Debug)]
@@ -44,18 +43,24 @@ impl Cache {
         &self.folder
     }
 
+    /// The file that says when the entry in `folder` was filled.
+    pub(crate) fn mark_of(folder: &Path) -> PathBuf {
+        let mut mark = folder.as_os_str().to_owned();
+        mark.push(".filled");
+        mark.into()
+    }
+
     /// `recipe` is all that determines the contents, so that a new release never takes an old
     /// entry for its own.
     pub(crate) fn entry(&self, label: &str, recipe: impl AsRef<[u8]>) -> Entry {
-        let hash: String =
-            Sha256::digest(recipe)[..4].iter().map(|byte| format!("{byte:02x}")).collect();
-        let name = format!("{label}-{hash}");
+        let name = format!("{label}-{}", &digest(recipe)[..8]);
         Entry { folder: self.folder.join(&name), name }
     }
 
     /// A folder that holds `files`, given by relative path and contents.
     pub fn unpack(&self, label: &str, files: &[(&str, &[u8])]) -> Result<PathBuf> {
-        let entry = self.entry(label, format!("{files:?}"));
+        let recipe = files.iter().map(|(path, contents)| format!("{path}\0{}", digest(contents)));
+        let entry = self.entry(label, recipe.collect::<String>());
         entry.fill(|folder| {
             files.iter().try_for_each(|(path, contents)| write_file(&folder.join(path), contents))
         })?;
@@ -69,7 +74,7 @@ impl Entry {
     }
 
     pub fn is_filled(&self) -> bool {
-        self.beside("filled").exists() && self.folder.exists()
+        Cache::mark_of(&self.folder).exists() && self.folder.exists()
     }
 
     /// Has `fill` create the folder, unless that is done. It works in place, as conda writes the
@@ -78,7 +83,7 @@ impl Entry {
         if self.is_filled() {
             return Ok(());
         }
-        let (lock, mark) = (self.beside("lock"), self.beside("filled"));
+        let (lock, mark) = (self.beside("lock"), Cache::mark_of(&self.folder));
         write_file(&lock, "")?;
         let guard = File::open(&lock).at(&lock)?;
         guard.lock().at(&lock)?;
@@ -90,7 +95,8 @@ impl Entry {
             fs::remove_dir_all(&self.folder).at(&self.folder)?;
         }
         fill(&self.folder).inspect_err(|_| drop(fs::remove_dir_all(&self.folder)))?;
-        write_file(&mark, "")
+        // Results from an earlier download do not hold for this one.
+        write_file(&mark, format!("{:?}", std::time::SystemTime::now()))
     }
 }
 

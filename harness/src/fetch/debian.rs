@@ -43,12 +43,22 @@ impl Root {
         let architectures: Vec<_> =
             [platform(self.arch).debian].into_iter().chain(foreign).collect();
         std::fs::create_dir_all(folder).at(folder)?;
+        // Backports come from the mirror of the suite that they add to.
+        let base = self.suite.strip_suffix("-backports");
+        let backports = base.map(|base| {
+            let (suite, list) = (&self.suite, r#""$1"/etc/apt/sources.list"#);
+            format!("--setup-hook=sed -n '1s/ {base} / {suite} /p' {list} >{list}.d/backports.list")
+        });
+        let from = base.map(|_| format!("/{}", self.suite)).unwrap_or_default();
+        let packages: Vec<_> =
+            self.packages.iter().map(|package| format!("{package}{from}")).collect();
         Command::new("mmdebstrap")
             .args(["--mode=chrootless", "--variant=extract", "--skip=check/chrootless"])
             .arg(format!("--architectures={}", architectures.join(",")))
-            .arg(format!("--include={}", self.packages.join(",")))
+            .arg(format!("--include={}", packages.join(",")))
+            .args(backports)
             .arg("--format=directory")
-            .arg(&self.suite)
+            .arg(base.unwrap_or(&self.suite))
             .arg(folder)
             .output(DEADLINE)?;
         // Before Debian 13 the loader is outside `usr`; `command` cannot look, as it may be in a guest.
@@ -62,13 +72,19 @@ impl Root {
         ["usr/lib", "lib"].map(|lib| folder.join(lib).join(platform(self.arch).triple))
     }
 
-    /// Runs `program` from this root, unpacked at `folder`, through the root's own loader and
-    /// libraries, so that those of the system around it do not matter.
-    pub fn command(&self, folder: &Path, program: &str) -> Command {
+    /// The loader of this root, unpacked at `folder`, with the root's libraries, so that those of
+    /// the system around it do not matter.
+    pub fn loader(&self, folder: &Path) -> Command {
         let [modern, legacy] = self.library_folders(folder);
-        Command::new(folder.join(LOADER_LINK))
-            .arg("--library-path")
-            .arg(format!("{}:{}", modern.display(), legacy.display()))
-            .arg(folder.join("usr/bin").join(program))
+        Command::new(folder.join(LOADER_LINK)).arg("--library-path").arg(format!(
+            "{}:{}",
+            modern.display(),
+            legacy.display()
+        ))
+    }
+
+    /// Runs one of the root's own programs.
+    pub fn command(&self, folder: &Path, program: &str) -> Command {
+        self.loader(folder).arg(folder.join("usr/bin").join(program))
     }
 }

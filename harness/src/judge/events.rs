@@ -40,6 +40,8 @@ pub(crate) fn watches(directives: &[&Directive], notes: &Notes) -> Vec<(ProbeNam
                 reads.lengths.extend(value.pointee_size());
             }
         }
+        let everywhere = notes.arguments(probe).map(|site| site.len()).min().unwrap_or(0);
+        all.iter_mut().skip(everywhere).for_each(|reads| reads.is_optional = true);
         (probe.clone(), all)
     };
     notes.specs.keys().filter(is_attached).map(watch).collect()
@@ -58,14 +60,7 @@ pub(crate) fn check_events(
     let position =
         format!("event {} of {} expected, {} seen", at + 1, expected.len(), events.len());
     let failure = |problem: &str| Failure::new(Stage::Events, format!("{problem} ({position})"));
-    let shown = |event: &Event| {
-        // The nearest expectation for that probe tells how to show its arguments.
-        let like = expected[at.min(expected.len())..]
-            .iter()
-            .chain(expected.iter().rev())
-            .find(|e| *e.probe == event.probe);
-        show(event, like.map_or(&[], |like| like.values), notes)
-    };
+    let shown = |event: &Event| show(event, like(&expected, at, event), notes);
     Err(match (expected.get(at), events.get(at)) {
         (None, None) => return Ok(()),
         (Some(expected), None) => {
@@ -97,6 +92,22 @@ pub(crate) fn check_events(
     })
 }
 
+/// Each event as an `expect:` line would have it.
+pub(crate) fn listing(directives: &[&Directive], notes: &Notes, events: &[Event]) -> Vec<String> {
+    let expected = expected(directives);
+    events
+        .iter()
+        .enumerate()
+        .map(|(at, event)| show(event, like(&expected, at, event), notes))
+        .collect()
+}
+
+/// The nearest expectation for a probe tells how to show its arguments.
+fn like<'a>(expected: &[Expected<'a>], at: usize, event: &Event) -> &'a [Value] {
+    let mut nearest = expected[at.min(expected.len())..].iter().chain(expected.iter().rev());
+    nearest.find(|one| *one.probe == event.probe).map_or(&[], |one| one.values)
+}
+
 fn first_wrong_argument(expected: &Expected<'_>, event: &Event, notes: &Notes) -> Option<usize> {
     expected.values.iter().enumerate().position(|(index, value)| {
         let observed = event.arguments.get(index).cloned().unwrap_or_default();
@@ -113,9 +124,7 @@ fn first_wrong_argument(expected: &Expected<'_>, event: &Event, notes: &Notes) -
             Value::Pointee(fields) => {
                 is_address && pointee.is_some_and(|pointee| fields.matches(pointee))
             }
-            Value::Inline(fields) => {
-                observed.word.is_some_and(|word| fields.matches(&word.to_le_bytes()))
-            }
+            Value::Inline(fields) => fields.matches(&observed.value()),
         }
     })
 }
@@ -140,7 +149,7 @@ fn show(event: &Event, like: &[Value], notes: &Notes) -> String {
             return " *".to_owned();
         };
         match value {
-            Value::Inline(fields) => format!(" {}", fields.show(&word.to_le_bytes())),
+            Value::Inline(fields) => format!(" {}", fields.show(&observed.value())),
             Value::String(_) if word != 0 => {
                 format!(" \"{}\"", observed.string.clone().unwrap_or_default().escape_ascii())
             }

@@ -1,5 +1,6 @@
 //! Judging: functions of a case's expectations and of what was seen, and of nothing else.
 
+mod blame;
 mod events;
 mod notes;
 
@@ -8,6 +9,7 @@ use crate::machine::Ran;
 use crate::text::abridged;
 use crate::tracer::Trace;
 use crate::{Failure, Origin, Stage, Verdict};
+pub(crate) use blame::{Second, blame};
 pub(crate) use events::watches;
 pub(crate) use notes::Notes;
 
@@ -79,6 +81,15 @@ pub(crate) fn check_traced(
             |kind| if let Kind::Output(pattern) = kind { Some(pattern) } else { None },
         );
     check_lines(Stage::Events, "bpftrace", &output, &trace.output)
+}
+
+/// What the tracer reported, for a person to read.
+pub(crate) fn output(directives: &[&Directive], notes: &Notes, trace: &Trace) -> String {
+    abridged(
+        &[events::listing(directives, notes, &trace.events), trace.output.clone()]
+            .concat()
+            .join("\n"),
+    )
 }
 
 fn patterns<'a>(

@@ -1,16 +1,17 @@
 //! Checks a program's notes.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
-use usdt_notes::{Argument, ProbeFile};
+use usdt_notes::check::{Effect, Severity, Support, check};
+use usdt_notes::{Argument, ProbeFile, RUNTIME_PROVIDERS};
 
 use crate::case::{Clause, Directive, Kind, ProbeName, Value};
 use crate::error::At;
 use crate::machine::Program;
+use crate::matrix::TracerFamily;
+use crate::version::Version;
 use crate::{Failure, Stage};
-
-/// The probes of the C and C++ runtimes, which static linking brings into a program.
-const RUNTIME_PROVIDERS: [&str; 6] = ["libc", "libgcc", "libm", "libpthread", "libstdcxx", "rtld"];
 
 /// The probes of one program.
 #[derive(Debug, Default)]
@@ -20,6 +21,30 @@ pub(crate) struct Notes {
     /// The files in which it has sites.
     pub files: BTreeMap<ProbeName, BTreeSet<String>>,
     pub sites: usize,
+    pub findings: Vec<Finding>,
+}
+
+/// What `usdt check` says of a probe.
+#[derive(Debug)]
+pub(crate) struct Finding {
+    pub probe: String,
+    pub code: &'static str,
+    pub message: String,
+    refusers: Vec<&'static str>,
+}
+
+static SUPPORT: LazyLock<Support> = LazyLock::new(Support::built_in);
+
+impl From<usdt_notes::check::Finding<'_>> for Finding {
+    fn from(finding: usdt_notes::check::Finding<'_>) -> Self {
+        let refusers = finding.tracers.iter().filter(|(_, effect)| *effect == Effect::Refused);
+        Self {
+            probe: format!("{}:{}", finding.provider, finding.name),
+            refusers: refusers.map(|&(name, _)| name).collect(),
+            code: finding.code,
+            message: finding.message,
+        }
+    }
 }
 
 fn failure(message: String) -> Failure {
@@ -44,23 +69,37 @@ impl Notes {
             let file = ProbeFile::parse(&bytes).map_err(unreadable)?;
             for site in file.sites() {
                 let site = site.map_err(unreadable)?;
+                // Static linking brings these into a program.
                 if RUNTIME_PROVIDERS.contains(&site.provider) {
                     continue;
                 }
                 let probe: ProbeName =
                     format!("{}:{}", site.provider, site.name).parse().map_err(failure)?;
-                if file.code_at(site.address).is_none() {
-                    return Err(failure(format!(
-                        "{probe} has a site at {:#x}, where {name} has no code",
-                        site.address
-                    )));
-                }
                 notes.specs.entry(probe.clone()).or_default().insert(site.spec.to_owned());
                 notes.files.entry(probe).or_default().insert(name.clone());
                 notes.sites += 1;
             }
+            let findings = check(&file, &SUPPORT).into_iter();
+            let own = findings.filter(|finding| !RUNTIME_PROVIDERS.contains(&finding.provider));
+            notes.findings.extend(
+                own.filter(|finding| {
+                    finding.severity == Severity::Error || finding.code == "arg-count"
+                })
+                .map(Finding::from),
+            );
         }
         Ok(notes)
+    }
+
+    /// Whether this tracer is known to refuse something here. That decides only who shares a batch.
+    pub fn is_refused_by(&self, family: TracerFamily, version: &Version) -> bool {
+        let is_it = |name: &&str| {
+            let known = name
+                .strip_prefix(family.name())
+                .and_then(|rest| rest.strip_prefix('-')?.parse().ok());
+            known.is_some_and(|known| version.compare(&known).is_eq())
+        };
+        self.findings.iter().any(|finding| finding.refusers.iter().any(is_it))
     }
 
     /// Each probe with each of its argument strings.
@@ -84,6 +123,12 @@ impl Notes {
     /// Every `note:` must match a site, and every site of such a probe must match a `note:`. Any
     /// probe that a directive names must exist, with as many arguments as its `expect:` has values.
     pub fn check(&self, directives: &[&Directive]) -> Result<(), Failure> {
+        let is_tolerated = directives.iter().any(|one| matches!(one.kind, Kind::TolerateDeadSites));
+        if let Some(dead) =
+            self.findings.iter().find(|one| one.code == "dead-site" && !is_tolerated)
+        {
+            return Err(failure(format!("{}: {}", dead.probe, dead.message)));
+        }
         for directive in directives {
             let named = match &directive.kind {
                 Kind::Note(probe, _) | Kind::Expect(probe, _) | Kind::Unattached(probe) => {

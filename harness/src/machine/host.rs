@@ -1,16 +1,25 @@
 //! Runs jobs on this machine.
 
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, mpsc};
 
 use nix::sched::{CpuSet, sched_getaffinity};
 use nix::unistd::{Pid, geteuid};
 
+use super::detacher::Detacher;
 use super::job::{Job, OUT, SCRIPT};
-use crate::error::{Error, Result, write_file};
-use crate::process::Command;
+use crate::error::{At, Error, Result};
+use crate::process::{Command, Group, is_interrupted};
 
 const TRACEFS: &str = "/sys/kernel/tracing";
+
+pub(crate) struct Host {
+    /// Runs the programs of another architecture.
+    pub emulator: Option<Command>,
+    detacher: LazyLock<Option<Detacher>>,
+}
 
 /// Whether bpftrace can run here. Root in a container or a user namespace is not enough.
 pub(super) fn can_trace() -> bool {
@@ -26,23 +35,53 @@ pub(super) fn can_trace() -> bool {
         && Path::new("/sys/bus/event_source/devices/uprobe").exists()
 }
 
-pub(super) fn run(job: &Job) -> Result<()> {
-    let deadline = job.seal()?;
-    // Newer tracers need tracefs, and a private namespace leaves the host's mounts as they are. One
-    // for processes ends them all with the job, even those that start a session of their own.
-    let start =
-        format!("[ -e {TRACEFS}/events ] || mount -t tracefs none {TRACEFS}; exec sh {SCRIPT}");
-    let command =
-        Command::new("unshare").args(["--pid", "--fork", "--mount-proc", "sh", "-c", &start]);
-    // As bare as a guest's, so that the user's BPFTRACE_* settings change no verdict.
-    let environment = [
-        ("PATH", std::env::var_os("PATH").unwrap_or_default()),
-        ("USDT_CPU", next_cpu().to_string().into()),
-    ];
-    let finished =
-        command.run(deadline, |expression| expression.dir(job.folder()).full_env(environment))?;
-    write_file(&job.folder().join(OUT).join("job.log"), finished.printed())?;
-    finished.status.map(drop).ok_or_else(|| Error::Other("a job on the host timed out".to_owned()))
+impl Host {
+    pub fn new(emulator: Option<Command>) -> Self {
+        Self { emulator, detacher: LazyLock::new(|| Detacher::start().ok()) }
+    }
+
+    pub(super) fn run(&self, job: &Job) -> Result<()> {
+        let (deadline, folder) = (job.seal()?, job.folder());
+        // Says on its output that the script has run, and then stays until its input closes.
+        let script = format!("sh {SCRIPT} </dev/null >{OUT}/job.log 2>&1; echo; read -r _");
+        // Newer tracers need tracefs, and a private namespace leaves the host's mounts as they are.
+        // One for processes ends them all with the job, even those that start a session of their own.
+        let command = match can_trace() {
+            true => {
+                Command::new("unshare").args(["--pid", "--fork", "--mount-proc", "sh", "-c"]).arg(
+                    format!("[ -e {TRACEFS}/events ] || mount -t tracefs none {TRACEFS}; {script}"),
+                )
+            }
+            false => Command::new("sh").args(["-c", &format!("export USDT_SETSID=; {script}")]),
+        };
+        // As bare as a guest's, so that the user's BPFTRACE_* settings change no verdict.
+        let environment = [
+            ("PATH", std::env::var_os("PATH").unwrap_or_default()),
+            ("USDT_CPU", next_cpu().to_string().into()),
+        ];
+        let ((input, keep), (said, output)) = (io::pipe().at(folder)?, io::pipe().at(folder)?);
+        let group = {
+            let expression = command.expression().dir(folder).full_env(environment);
+            let expression = expression.stdin_file(input).stderr_to_stdout().stdout_file(output);
+            Group::start(command.program(), &expression)?
+        };
+        let (sender, first_line) = mpsc::channel();
+        std::thread::spawn(move || sender.send(BufReader::new(said).lines().next()));
+        match first_line.recv_timeout(deadline) {
+            _ if is_interrupted() => return Err(Error::Interrupted),
+            Ok(Some(Ok(line))) if line.is_empty() => {}
+            Ok(Some(Ok(line))) => {
+                return Err(Error::Other(format!("a job on the host failed: {line}")));
+            }
+            Ok(_) => return Err(Error::Other("a job on the host was killed".to_owned())),
+            Err(_) => return Err(Error::Other("a job on the host timed out".to_owned())),
+        }
+        if let Some(detacher) = job.leaves_tracer.then(|| self.detacher.as_ref()).flatten() {
+            let _ = detacher.relieve(&group);
+        }
+        drop((group, keep));
+        Ok(())
+    }
 }
 
 /// Takes the processors that we may use in turn.

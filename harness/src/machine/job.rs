@@ -1,15 +1,16 @@
 //! A job: a folder with a shell script, which leaves its results in `out`.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use nix::sys::signal::Signal;
 use tempfile::TempDir;
 
-use crate::error::{At, Result, write_file};
+use crate::error::{At, Result, write_program};
+use crate::report::must_be_reproducible;
 use crate::text::abridged;
+use crate::{Failure, Stage};
 
 pub(super) const SCRIPT: &str = "run.sh";
 pub(super) const OUT: &str = "out";
@@ -22,6 +23,8 @@ pub(crate) struct Program {
     pub folder: PathBuf,
     /// The executable and its shared libraries.
     pub files: Vec<String>,
+    /// Of those files.
+    pub digest: String,
     pub deadline: Duration,
 }
 
@@ -29,10 +32,12 @@ pub(crate) struct Job {
     folder: TempDir,
     script: String,
     deadline: Duration,
+    /// Whether a tracer is still attached when the script ends, for the machine to end.
+    pub leaves_tracer: bool,
 }
 
 /// How a program ended, and what it printed.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Ran {
     /// As a shell reports it.
     pub status: i32,
@@ -44,13 +49,22 @@ impl Job {
     pub fn new(scratch: &Path) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("job-").tempdir_in(scratch).at(scratch)?;
         fs::create_dir(folder.path().join(OUT)).at(folder.path())?;
-        Ok(Self { folder, script: include_str!("job.sh").to_owned(), deadline: OVERHEAD })
+        // A wrong value is often an address, or a part of one.
+        let fixed = if must_be_reproducible() {
+            "USDT_RANDOMISED=\nsettle() { exec env -i PATH=\"$PATH\" linux64 -R \"$@\"; }\n"
+        } else {
+            ""
+        };
+        Ok(Self {
+            folder,
+            script: include_str!("job.sh").to_owned() + fixed,
+            deadline: OVERHEAD,
+            leaves_tracer: false,
+        })
     }
 
     pub fn add_file(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
-        let path = self.folder().join(name);
-        write_file(&path, contents)?;
-        fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).at(path)
+        write_program(&self.folder().join(name), contents)
     }
 
     /// Puts `program` in the folder `name`. It is a copy, since a probe attaches to a file's inode,
@@ -69,7 +83,7 @@ impl Job {
         self.deadline += limit + Duration::from_secs(2);
     }
 
-    pub(super) fn folder(&self) -> &Path {
+    pub fn folder(&self) -> &Path {
         self.folder.path()
     }
 
@@ -88,12 +102,18 @@ impl Job {
         })
     }
 
+    pub fn required_result(&self, name: impl std::fmt::Display) -> Result<Ran, Failure> {
+        self.result(name)
+            .ok_or_else(|| Failure::new(Stage::Setup, "the job left no result").found(self.log()))
+    }
+
     /// What the script itself printed, which explains a missing result.
     pub fn log(&self) -> String {
         abridged(&String::from_utf8_lossy(&self.read("job.log").unwrap_or_default()))
     }
 
-    fn read(&self, file: &str) -> Option<Vec<u8>> {
+    /// A file that the script has left in `out`.
+    pub fn read(&self, file: &str) -> Option<Vec<u8>> {
         fs::read(self.folder().join(OUT).join(file)).ok()
     }
 }

@@ -1,8 +1,16 @@
 # shellcheck shell=dash
 # The start of every job. The machine sets USDT_CPU to a processor that the job may use, and
-# USDT_RANDOMISED to a prefix, if one is needed, that turns address randomisation on.
+# USDT_RANDOMISED to a prefix, if one is needed, that turns address randomisation on. Where only
+# the process group can end a job, it sets USDT_SETSID to nothing.
 
 ulimit -c 0
+# By its path, or busybox's commands would run their own.
+timeout=$(command -v timeout)
+
+# Redefined where addresses must be the same in every run.
+settle() {
+	exec "$@"
+}
 
 # run_program FOLDER SECONDS [PREFIX...]
 run_program() {
@@ -13,7 +21,8 @@ run_program() {
 		# 16 MiB, so that a program that prints for ever cannot fill the disk.
 		ulimit -f 32768
 		# In a session of its own, a signal to its group reaches nothing of ours.
-		exec timeout --foreground -k 1 "$seconds" setsid "$@" ./main
+		# shellcheck disable=SC2086 # it may be empty
+		settle "$timeout" --foreground -k 1 "$seconds" ${USDT_SETSID-setsid} "$@" ./main
 	) </dev/null >"out/$folder.stdout" 2>"out/$folder.stderr" 3<&-
 	echo $? >"out/$folder.status"
 }

@@ -1,5 +1,6 @@
 //! Machines run jobs, and know nothing of what is in them.
 
+mod detacher;
 mod guest;
 mod host;
 mod job;
@@ -13,16 +14,19 @@ use usdt_notes::Arch;
 
 use crate::arch::{is_native, platform};
 use crate::error::Result;
+use crate::fetch::image::{INITRAMFS, KERNEL};
 use crate::fetch::{Cache, Recipe, Root};
-use crate::process::{find_program, lock};
+use crate::matrix::TracerFamily;
+use crate::process::{Command, find_program, lock};
 use crate::{Missing, Plan};
 use guest::Guest;
+use host::Host;
 pub(crate) use job::{Job, Program, Ran};
 use qemu::Qemu;
 
 /// Where programs of one architecture are traced.
 pub(crate) enum Machine {
-    Host,
+    Host(Host),
     Guests(Pool),
 }
 
@@ -33,17 +37,35 @@ pub(crate) struct Pool {
     idle: Mutex<Vec<Guest>>,
 }
 
-/// Whether the plan's programs for `arch` run on the host itself.
-pub(crate) fn is_host(plan: &Plan, arch: Arch) -> bool {
-    is_native(arch) && !plan.selection.always_guest && host::can_trace()
+/// Whether a tracer of this family serves the plan's programs for `arch` on the host itself.
+pub(crate) fn is_host(plan: &Plan, arch: Arch, family: TracerFamily) -> bool {
+    let is_own = is_native(arch) && !plan.selection.always_guest;
+    match family {
+        TracerFamily::Builtin => true,
+        TracerFamily::Gdb => is_own,
+        TracerFamily::Bpftrace | TracerFamily::Libbpf => is_own && host::can_trace(),
+    }
 }
 
 impl Machine {
+    /// It runs programs for another architecture under qemu-user.
+    pub fn host(arch: Arch) -> Result<Self, Missing> {
+        let emulator = (!is_native(arch)).then(|| {
+            let name = format!("qemu-{arch}");
+            let program =
+                find_program(&name).ok_or_else(|| Missing::package(&name, "qemu-user"))?;
+            Ok(Command::new(program).arg("-L").arg(platform(arch).sysroot()))
+        });
+        Ok(Self::Host(Host::new(emulator.transpose()?)))
+    }
+
     /// `roots` are those that jobs may use. A guest gets a disk for each that the cache has.
-    pub fn find(plan: &Plan, arch: Arch, roots: Vec<Root>, cache: &Cache) -> Result<Self, Missing> {
-        if is_host(plan, arch) {
-            return Ok(Self::Host);
-        }
+    pub fn guests(
+        plan: &Plan,
+        arch: Arch,
+        roots: Vec<Root>,
+        cache: &Cache,
+    ) -> Result<Self, Missing> {
         let name = format!("qemu-system-{arch}");
         let program =
             find_program(&name).ok_or_else(|| Missing::package(&name, platform(arch).qemu_package));
@@ -59,29 +81,58 @@ impl Machine {
     /// Where jobs find a root, given its folder in the cache.
     pub fn path_of(&self, cached: &Path) -> Option<PathBuf> {
         match self {
-            Self::Host => Some(cached.to_owned()),
-            Self::Guests(pool) => {
-                let index = pool.qemu.disks.iter().position(|disk| disk == cached)?;
-                Some(format!("/roots/{index}").into())
-            }
+            Self::Host(_) => Some(cached.to_owned()),
+            Self::Guests(pool) => pool
+                .qemu
+                .disks
+                .iter()
+                .any(|disk| disk == cached)
+                .then(|| Path::new("/roots").join(qemu::serial(cached))),
         }
+    }
+
+    /// What goes before a program to run it.
+    pub fn emulator(&self) -> Option<&Command> {
+        let Self::Host(host) = self else { return None };
+        host.emulator.as_ref()
     }
 
     pub fn description(&self) -> &'static str {
         match self {
-            Self::Host => "the host",
+            Self::Host(_) if self.emulator().is_some() => "the host, under qemu-user",
+            Self::Host(_) => "the host",
             Self::Guests(pool) if pool.qemu.uses_kvm() => "a KVM guest",
             Self::Guests(_) => "an emulated guest",
         }
     }
 
-    /// Whether a job keeps a core busy. On the host it mostly waits for the kernel to detach probes.
+    /// With [`Self::files`], all that a verdict could owe to this machine.
+    pub fn identity(&self) -> String {
+        match self {
+            Self::Host(_) => format!("{:?}", rustix::system::uname()),
+            Self::Guests(pool) => format!("{:?}", (pool.qemu.settings, &pool.qemu.image)),
+        }
+    }
+
+    pub fn files(&self) -> Vec<PathBuf> {
+        match self {
+            Self::Host(_) => self.emulator().iter().map(|qemu| qemu.program().to_owned()).collect(),
+            Self::Guests(Pool { qemu, .. }) => {
+                vec![qemu.program.clone(), qemu.image.join(KERNEL), qemu.image.join(INITRAMFS)]
+            }
+        }
+    }
+
+    /// Whether a job keeps a core busy. On the host it is short, or waits for the kernel.
     pub fn is_busy_work(&self) -> bool {
         matches!(self, Self::Guests(_))
     }
 
     pub fn run(&self, job: &Job, scratch: &Path) -> Result<()> {
-        let Self::Guests(pool) = self else { return host::run(job) };
+        let pool = match self {
+            Self::Host(host) => return host.run(job),
+            Self::Guests(pool) => pool,
+        };
         let idle = lock(&pool.idle).pop();
         let mut guest =
             idle.map_or_else(|| Guest::boot(&pool.qemu, scratch, pool.boot_deadline), Ok)?;

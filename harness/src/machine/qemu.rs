@@ -19,7 +19,7 @@ pub(super) struct Qemu {
     pub settings: GuestSettings,
     /// The folder with the kernel and initramfs.
     pub image: PathBuf,
-    /// The folder of each disk, which `init.sh` mounts under `/roots` by its index.
+    /// The folder of each disk, which `init.sh` mounts under `/roots` by its [`serial`].
     pub disks: Vec<PathBuf>,
 }
 
@@ -32,7 +32,6 @@ impl Qemu {
         let platform = platform(self.arch);
         let (accelerator, cpu) =
             if self.uses_kvm() { ("kvm", "host") } else { ("tcg", platform.emulated_cpu) };
-        let roots = self.disks.iter().enumerate();
         Command::new(&self.program)
             .args([
                 "-nodefaults",
@@ -62,10 +61,18 @@ impl Qemu {
                 self.image.join(INITRAMFS),
             ])
             .args(disk("mailbox", mailbox, "cache=unsafe"))
-            .args(roots.flat_map(|(index, folder)| {
-                disk(&index.to_string(), &folder.join(DISK), "readonly=on")
-            }))
+            .args(
+                self.disks
+                    .iter()
+                    .flat_map(|folder| disk(&serial(folder), &folder.join(DISK), "readonly=on")),
+            )
     }
+}
+
+/// The same in every plan, so that a tracer's command is too.
+pub(super) fn serial(folder: &Path) -> String {
+    crate::results::digest(folder.file_name().unwrap_or_default().as_encoded_bytes())[..8]
+        .to_owned()
 }
 
 fn disk(serial: &str, file: &Path, option: &str) -> [String; 4] {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 use usdt_notes::Arch;
 
-use super::{Family, Opt};
+use super::{Family, Opt, TracerFamily};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -43,6 +43,7 @@ pub(super) struct CompilerTable {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct TracerTable {
+    pub family: Option<TracerFamily>,
     pub program: Option<PathBuf>,
     pub debian: Option<Parsed<Word>>,
 }
@@ -54,6 +55,13 @@ pub(super) struct ProfileTable {
     pub compilers: Option<Vec<Spanned<String>>>,
     pub opts: Option<Vec<Parsed<Opt>>>,
     pub tracers: Option<Vec<Spanned<String>>>,
+    pub linkers: Option<Vec<Spanned<Parsed<String>>>>,
+    pub pie: Option<Vec<Spanned<Parsed<String>>>>,
+    pub links: Option<Vec<Spanned<Parsed<String>>>>,
+    pub lto: Option<Vec<Spanned<Parsed<String>>>>,
+    pub headers: Option<Vec<Spanned<Parsed<String>>>>,
+    #[serde(default)]
+    pub pairwise: bool,
     #[serde(default)]
     pub required: bool,
 }
@@ -98,7 +106,7 @@ fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Er
         .map(|seconds| Duration::from_secs(seconds.get().into()))
 }
 
-/// A value that parses as it does on the command line. It may be written as an integer.
+/// A value that parses as it does on the command line. It may be written as an integer or a boolean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Parsed<T>(pub T);
 
@@ -107,6 +115,7 @@ impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Parsed<T> {
         let text = match toml::Value::deserialize(deserializer)? {
             toml::Value::String(text) => text,
             toml::Value::Integer(number) => number.to_string(),
+            toml::Value::Boolean(flag) => flag.to_string(),
             other => {
                 return Err(de::Error::custom(format!(
                     "expected a string, not the {} {other}",

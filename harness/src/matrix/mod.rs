@@ -2,6 +2,8 @@
 
 mod file;
 mod opt;
+mod setting;
+mod tracer;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -15,9 +17,12 @@ use crate::Origin;
 use crate::error::{At, Error, Result};
 use crate::text::unknown;
 use crate::version::Version;
-use file::{CompilerTable, MatrixFile, Parsed, TracerTable, Word};
+use file::{CompilerTable, MatrixFile, Parsed, Word};
 pub(crate) use file::{GuestSettings, Timeouts};
 pub use opt::Opt;
+pub use setting::Axis;
+pub(crate) use setting::Setting;
+pub(crate) use tracer::{Tracer, TracerFamily};
 
 /// A parsed and checked `matrix.toml`.
 #[derive(Debug)]
@@ -51,21 +56,15 @@ pub(crate) struct Compiler {
     pub conda: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Tracer {
-    pub name: String,
-    /// A build on this host, preferred where the host can trace.
-    pub program: Option<PathBuf>,
-    /// The Debian suite whose build serves otherwise.
-    pub debian: Option<String>,
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Profile {
     pub architectures: Vec<Arch>,
     pub compilers: Vec<Compiler>,
     pub opts: Vec<Opt>,
     pub tracers: Vec<Tracer>,
+    /// The minor axes that it has values for.
+    pub settings: BTreeMap<Axis, Vec<String>>,
+    pub is_pairwise: bool,
     /// Whether a missing tool is a failure and not a skip.
     pub required: bool,
 }
@@ -105,20 +104,6 @@ impl Compiler {
             version: version.map(str::to_owned),
             programs: programs.collect(),
             conda: table.conda.map(|version| version.0.0),
-        })
-    }
-}
-
-impl Tracer {
-    fn new(name: &str, table: TracerTable, folder: &Path) -> Result<Self, String> {
-        name.parse::<Word>()?;
-        if table.program.is_none() && table.debian.is_none() {
-            return Err(format!("tracer `{name}` needs `program`, `debian` or both"));
-        }
-        Ok(Self {
-            name: name.to_owned(),
-            program: table.program.map(|path| program_in(folder, path)),
-            debian: table.debian.map(|suite| suite.0.0),
         })
     }
 }
@@ -198,7 +183,23 @@ impl Matrix {
         let architectures = values(file.architectures, &Arch::ALL);
         let opts = values(file.opts, &Opt::ALL);
         for (name, table) in file.profiles {
+            let lists = [table.linkers, table.pie, table.links, table.lto, table.headers];
+            let settings = Axis::ALL.into_iter().zip(lists).filter_map(|(axis, list)| {
+                let parse = |value: Spanned<Parsed<String>>| {
+                    axis.parse(&value.get_ref().0, folder)
+                        .map_err(|why| source.error(value.span(), why))
+                };
+                Some(
+                    list?
+                        .into_iter()
+                        .map(parse)
+                        .collect::<Result<_>>()
+                        .map(|values| (axis, values)),
+                )
+            });
             let profile = Profile {
+                settings: settings.collect::<Result<_>>()?,
+                is_pairwise: table.pairwise,
                 architectures: values(table.architectures, &architectures),
                 compilers: source
                     .choose(table.compilers, &matrix.compilers, |name| matrix.compiler(name))?,
@@ -229,6 +230,10 @@ impl Matrix {
 
     pub(crate) fn tracer(&self, name: &str) -> Result<Tracer, String> {
         let listed = self.tracers.iter().find(|tracer| tracer.name == name).cloned();
-        listed.ok_or_else(|| unknown("tracer", name, self.tracers.iter().map(|t| t.name.as_str())))
+        let builtin = Tracer::builtin();
+        let known = self.tracers.iter().chain([&builtin]).map(|tracer| tracer.name.as_str());
+        listed
+            .or((name == builtin.name).then(Tracer::builtin))
+            .ok_or_else(|| unknown("tracer", name, known))
     }
 }

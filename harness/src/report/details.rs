@@ -27,6 +27,7 @@ pub fn details(outcome: &Outcome) -> String {
     let folder = outcome.folder.as_ref().map(|folder| folder.display().to_string());
     for (name, value) in [
         ("found", Some(&failure.found)),
+        ("blame", outcome.blame.as_ref().map(ToString::to_string).as_ref()),
         ("notes", Some(&outcome.notes.join("\n"))),
         ("compiler", outcome.compiler_version.as_ref()),
         ("tracer", outcome.tracer_version.as_ref()),
@@ -39,5 +40,5 @@ pub fn details(outcome: &Outcome) -> String {
             let _ = write!(text, "\n{heading:>11} {line}");
         }
     }
-    printable(&text)
+    printable(&text).into_owned()
 }

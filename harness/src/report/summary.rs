@@ -11,13 +11,21 @@ use crate::{Outcome, Verdict};
 pub struct Summary {
     passed: usize,
     failed: usize,
+    cached: usize,
     expected: BTreeMap<String, usize>,
     skipped: BTreeMap<String, usize>,
 }
 
 impl Summary {
-    /// Counts one more outcome.
-    pub fn add(&mut self, outcome: &Outcome) {
+    /// Counts them.
+    pub fn of(outcomes: &[Outcome]) -> Self {
+        let mut summary = Self::default();
+        outcomes.iter().for_each(|outcome| summary.add(outcome));
+        summary
+    }
+
+    fn add(&mut self, outcome: &Outcome) {
+        self.cached += usize::from(outcome.cached == Some(true));
         let reason = outcome.reason.clone().unwrap_or_default();
         match outcome.verdict {
             Verdict::Pass => self.passed += 1,
@@ -51,6 +59,11 @@ impl fmt::Display for Summary {
             f,
             "{} passed, {} failed, {skipped} skipped, {expected} failed as expected",
             self.passed, self.failed
-        )
+        )?;
+        if self.cached > 0 {
+            write!(f, "; {} of these verdicts are cached", self.cached)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -1,28 +1,25 @@
 //! Spreads a plan's units over threads, and hands out their outcomes in plan order.
 
+mod blame;
+mod building;
 mod cores;
+mod live;
+mod session;
 mod tracing;
 mod unit;
 
 use std::collections::BTreeMap;
 use std::num::NonZero;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, mpsc};
-
-use usdt_notes::Arch;
+use std::sync::{Mutex, mpsc};
 
 use crate::error::{At, Error, Result};
-use crate::machine::{Job, Machine};
-use crate::memo::Memo;
 use crate::process::{is_interrupted, lock};
-use crate::toolchain::Support;
-use crate::tools::Kit;
-use crate::tracer::Bpftrace;
-use crate::{Cache, Cell, Failure, Outcome, Plan, Tools};
-use cores::Cores;
+use crate::{Cache, Outcome, Plan};
+use session::Session;
 
 /// Runs the cells of a plan.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub struct Runner<'a> {
     /// The cells.
     pub plan: &'a Plan,
@@ -30,6 +27,10 @@ pub struct Runner<'a> {
     pub cache: &'a Cache,
     /// How many compilers and guests may work at once.
     pub jobs: NonZero<usize>,
+    /// Whether to take builds and verdicts from the cache, and to leave them there.
+    pub reuses_results: bool,
+    /// Whether the build folder of a failed cell stays behind.
+    pub keeps_folders: bool,
 }
 
 /// News of a run.
@@ -43,16 +44,13 @@ pub enum Progress {
     Outcome(usize, Box<Outcome>),
 }
 
-/// What the threads of a run share.
-struct Session<'a> {
-    tools: Tools<'a>,
-    tracers: Memo<(String, Arch), Result<Arc<Bpftrace>, Failure>>,
-    cores: Cores,
-    support: Support,
-    scratch: PathBuf,
-}
+impl<'a> Runner<'a> {
+    /// With a job for each core, and no results from the cache.
+    pub fn new(plan: &'a Plan, cache: &'a Cache) -> Self {
+        let jobs = std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
+        Self { plan, cache, jobs, reuses_results: false, keeps_folders: true }
+    }
 
-impl Runner<'_> {
     /// Runs the cells at `indices`. The scratch folder stays behind only if one of them fails.
     pub fn run(
         &self,
@@ -65,15 +63,9 @@ impl Runner<'_> {
         let temp = std::path::absolute(std::env::temp_dir()).unwrap_or("/tmp".into());
         let mut scratch =
             tempfile::Builder::new().prefix("usdt-test-").tempdir_in(&temp).at(temp)?;
-        let session = Session {
-            tools: Tools::new(self.plan, self.cache),
-            tracers: Memo::default(),
-            cores: Cores::new(self.jobs.get()),
-            support: Support::write(scratch.path().join("support"))?,
-            scratch: scratch.path().to_owned(),
-        };
+        let session = Session::new(self, scratch.path())?;
         let units = self.plan.units(order.iter().copied());
-        // More threads than cores, because tracing on the host is mostly waiting.
+        // More threads than cores, so that one unit builds while another waits for a tracer.
         let threads = units.len().min(self.jobs.get().saturating_mul(2));
         let queue = Mutex::new(units.iter());
         let (sender, receiver) = mpsc::channel();
@@ -107,23 +99,16 @@ impl Runner<'_> {
         });
         if is_interrupted() { Err(Error::Interrupted) } else { Ok(()) }
     }
-}
 
-impl Session<'_> {
-    fn new_job(&self) -> Result<Job> {
-        Job::new(&self.scratch)
-    }
-
-    fn run_job(&self, machine: &Machine, job: &Job) -> Result<()> {
-        let _core = machine.is_busy_work().then(|| self.cores.take());
-        machine.run(job, &self.scratch)
-    }
-
-    fn tracer(&self, cell: &Cell, kit: &Kit) -> Result<Arc<Bpftrace>, Failure> {
-        let greet = || {
-            let run = |job: &Job| self.run_job(&kit.machine, job);
-            Bpftrace::greet(kit.tracer.clone(), cell.arch, self.new_job()?, run).map(Arc::new)
-        };
-        (*self.tracers.get((cell.tracer.name.clone(), cell.arch), greet)).clone()
+    /// Runs every cell, and returns the outcomes in plan order.
+    pub fn outcomes(&self, mut watch: impl FnMut(&Progress)) -> Result<Vec<Outcome>> {
+        let mut outcomes = Vec::new();
+        self.run(0..self.plan.cells.len(), |progress| {
+            watch(&progress);
+            if let Progress::Outcome(_, outcome) = progress {
+                outcomes.push(*outcome);
+            }
+        })?;
+        Ok(outcomes)
     }
 }

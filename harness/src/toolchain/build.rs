@@ -1,20 +1,23 @@
 //! Compiles and links one case.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Extras, Support, Toolchain};
+use super::{Extras, Support, Toolchain, depfile, linking};
 use crate::case::{Case, Directive, Kind, Language, Library};
-use crate::error::At;
-use crate::matrix::Opt;
+use crate::error::{At, write_file, write_program};
+use crate::matrix::{Axis, Opt, Setting};
 use crate::process::Command;
 use crate::{Failure, Stage};
 
 /// The name of every case's executable.
-pub(crate) const PROGRAM: &str = "main";
-const LOG: &str = "build.log";
+const PROGRAM: &str = "main";
+/// Holds the whole case when it is linked `shared`.
+const WHOLE_CASE: &str = "libwhole_case.so";
+pub(crate) const LOG: &str = "build.log";
 
 pub(crate) struct Build<'a> {
     pub case: &'a Case,
@@ -22,6 +25,7 @@ pub(crate) struct Build<'a> {
     pub toolchain: &'a Toolchain,
     pub extras: &'a Extras,
     pub opt: Opt,
+    pub setting: &'a Setting,
     pub support: &'a Support,
     pub folder: &'a Path,
     pub deadline: Duration,
@@ -39,7 +43,7 @@ struct Parts {
 impl Build<'_> {
     /// Returns the files that are loaded at run time, with the executable first.
     pub fn run(&self) -> Result<Vec<String>, Failure> {
-        std::fs::create_dir_all(self.folder).at(self.folder)?;
+        write_file(&self.folder.join(LOG), "")?;
         self.extras.place_in(self.folder)?;
         for directive in self.directives {
             match &directive.kind {
@@ -49,7 +53,7 @@ impl Build<'_> {
                         .found(error.to_string())
                 })?,
                 Kind::Program(program) => {
-                    std::fs::copy(program, self.folder.join(PROGRAM)).at(program)?;
+                    write_program(&self.folder.join(PROGRAM), std::fs::read(program).at(program)?)?;
                     return Ok(vec![PROGRAM.to_owned()]);
                 }
                 _ => {}
@@ -68,9 +72,8 @@ impl Build<'_> {
                 (_, Some(library)) => parts.libraries.push(self.c_library(index, &name, library)?),
             }
         }
-        let has_rust = self.case.has(Language::Rust);
         let mut inputs = [&parts.objects[..], &parts.libraries[..]].concat();
-        let shared: Vec<_> =
+        let mut shared: Vec<_> =
             parts.libraries.iter().filter(|file| file.ends_with(".so")).cloned().collect();
         inputs.extend((!shared.is_empty()).then(|| "-Wl,-rpath,$ORIGIN".to_owned()));
         if self.case.sources[0].language == Language::Rust {
@@ -79,15 +82,63 @@ impl Build<'_> {
             inputs.extend((!inputs.is_empty()).then(|| "-lc".to_owned()));
             let inputs = inputs.iter().map(|input| format!("-Clink-arg={input}"));
             self.step(
-                self.rustc(0, &parts)?.args(["--crate-name", PROGRAM, "-o", PROGRAM]).args(inputs),
+                self.rustc(0, &parts)?
+                    .args(["--crate-name", PROGRAM, "-o", PROGRAM])
+                    .args(linking::rust(self.setting))
+                    .args(inputs),
             )?;
         } else {
-            let language = if self.case.has(Language::Cxx) { Language::Cxx } else { Language::C };
-            let link = self.driver(language)?.arg(self.object(0)?).args(inputs).args(self.flags(0));
-            let for_rust = ["-lpthread", "-ldl", "-lm"].into_iter().filter(|_| has_rust);
-            self.step(link.args(for_rust).args(["-o", PROGRAM]))?;
+            inputs.insert(0, self.object(0)?);
+            if self.is_all_shared() {
+                self.link(inputs, ["-shared".to_owned(), soname(WHOLE_CASE)], WHOLE_CASE)?;
+                inputs = [WHOLE_CASE, "-Wl,-rpath,$ORIGIN"].map(str::to_owned).into();
+                shared.push(WHOLE_CASE.to_owned());
+            }
+            let kind = [linking::c_link(self.setting), linking::c_static(self.setting)];
+            self.link(inputs, kind.into_iter().flatten().map(str::to_owned), PROGRAM)?;
         }
         Ok([PROGRAM.to_owned()].into_iter().chain(shared).collect())
+    }
+
+    /// The files and folders outside `scratch` that the build has read, if all are known.
+    pub fn inputs(&self, scratch: &Path) -> Option<BTreeSet<PathBuf>> {
+        let mut inputs = depfile::inputs(self.folder, scratch)?;
+        inputs.extend(
+            self.extras.headers().chain(self.case.sources[0].path.parent().map(PathBuf::from)),
+        );
+        for directive in self.directives {
+            match &directive.kind {
+                Kind::Provider(file) | Kind::Program(file) => {
+                    inputs.insert(file.canonicalize().ok()?);
+                }
+                // Such as a folder after `-I`, a linker script, or a file of more flags.
+                Kind::Flags(flags) => {
+                    let words = flags.iter().flat_map(|flag| flag.split(','));
+                    let paths =
+                        words.filter_map(|word| Some(PathBuf::from(&word[word.find('/')?..])));
+                    inputs.extend(paths.filter(|path| path.exists()));
+                }
+                _ => {}
+            }
+        }
+        Some(inputs)
+    }
+
+    fn is_all_shared(&self) -> bool {
+        self.setting.get(Axis::Link) == "shared"
+    }
+
+    fn link(
+        &self,
+        inputs: Vec<String>,
+        kind: impl IntoIterator<Item = String>,
+        output: &str,
+    ) -> Result<(), Failure> {
+        let language = if self.case.has(Language::Cxx) { Language::Cxx } else { Language::C };
+        let for_rust =
+            ["-lpthread", "-ldl", "-lm"].into_iter().filter(|_| self.case.has(Language::Rust));
+        let link = self.driver(language)?.args(inputs).args(kind).args(self.flags(0));
+        self.step(link.args(for_rust).args([&link_list(output), "-o", output]))
     }
 
     fn generate(&self, provider: &Path) -> Result<(), usdt_gen::Error> {
@@ -125,21 +176,23 @@ impl Build<'_> {
                 .map_err(|missing| Failure::new(Stage::Setup, missing.problem))?,
             _ => self.toolchain.drivers.c.clone(),
         };
-        Ok(driver.arg(format!("-{}", self.opt)).args(self.extras.link_flags()))
+        let lto = linking::c_common(self.setting).filter(|_| !self.case.has(Language::Rust));
+        Ok(driver.arg(format!("-{}", self.opt)).args(lto).args(self.extras.link_flags()))
     }
 
     fn object(&self, index: usize) -> Result<String, Failure> {
         let source = &self.case.sources[index];
         let object = format!("{index}-{}.o", library_name(&source.path));
-        let is_shared = self.library(index) == Some(Library::Shared);
+        let is_shared = self.library(index) == Some(Library::Shared) || self.is_all_shared();
         // rustc always links position-independent programs.
         let is_movable = is_shared || self.case.has(Language::Rust);
         let command = self
             .driver(source.language)?
+            .args(["-MD", "-MF", &format!("{index}.{}", depfile::EXTENSION)])
+            .args(self.extras.compile_flags())
             .args(["-I.", "-I"])
             .arg(self.support.include_folder())
-            .args(self.extras.compile_flags())
-            .args(is_movable.then_some("-fPIC"))
+            .args(if is_movable { Some("-fPIC") } else { linking::c_compile(self.setting) })
             .args(self.flags(index))
             .args(["-x", if source.language == Language::Cxx { "c++" } else { "c" }, "-c"])
             .arg(&source.path)
@@ -151,7 +204,9 @@ impl Build<'_> {
         let (object, file) = (self.object(index)?, library_file(name, library));
         self.step(if library == Library::Shared {
             let driver = self.driver(self.case.sources[index].language)?;
-            driver.args(["-shared", &object, "-o", &file, &soname(&file)]).args(self.flags(index))
+            driver
+                .args(["-shared", &object, "-o", &file, &soname(&file), &link_list(&file)])
+                .args(self.flags(index))
         } else {
             Command::new("ar").args(["rcs", &file, &object])
         })?;
@@ -205,7 +260,12 @@ impl Build<'_> {
         Ok(rustc
             .arg(joined("-Clinker=", self.toolchain.drivers.c.program()))
             .args((!has_edition).then_some("--edition=2021"))
-            .args(["-Cstrip=debuginfo", "-L."])
+            .args([
+                "-Cstrip=debuginfo",
+                "-L.",
+                &format!("--emit=link,dep-info={index}.{}", depfile::EXTENSION),
+            ])
+            .arg(format!("-Clink-arg={}", link_list(&index.to_string())))
             .args(self.extras.link_flags().iter().map(|flag| format!("-Clink-arg={flag}")))
             .arg(joined("-L", usdt_sys.parent().unwrap_or(self.folder)))
             .arg(joined("--extern=usdt_sys=", &usdt_sys))
@@ -244,6 +304,11 @@ fn library_file(name: &str, library: Library) -> String {
         Library::Shared => format!("lib{name}.so"),
         Library::Rlib => format!("lib{name}.rlib"),
     }
+}
+
+/// Has the linker list what it reads for `output`.
+fn link_list(output: &str) -> String {
+    format!("-Wl,--dependency-file={output}.link.{}", depfile::EXTENSION)
 }
 
 fn soname(file: &str) -> String {

@@ -102,13 +102,7 @@ impl Drivers {
     /// The default gcc for `arch`, or else the newest: rustc links through one.
     pub fn any(arch: Arch, cache: &Cache) -> Result<Self, Missing> {
         let plain = program_for("gcc", arch);
-        let version_of = |file: std::fs::DirEntry| {
-            file.file_name().to_str()?.strip_prefix(&plain)?.strip_prefix('-')?.parse::<u32>().ok()
-        };
-        let files =
-            program_folders().into_iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
-        let newest =
-            find_program(&plain).is_none().then(|| files.filter_map(version_of).max()).flatten();
+        let newest = newest_version(&plain);
         let gcc = Compiler {
             name: plain,
             family: Family::Gcc,
@@ -118,6 +112,26 @@ impl Drivers {
         };
         Self::find(&gcc, arch, cache)
     }
+}
+
+/// The N of the newest `name-N`, unless there is a plain `name`.
+fn newest_version(name: &str) -> Option<u32> {
+    let version_of = |file: std::fs::DirEntry| {
+        file.file_name().to_str()?.strip_prefix(name)?.strip_prefix('-')?.parse().ok()
+    };
+    let files =
+        program_folders().into_iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
+    find_program(name).is_none().then(|| files.filter_map(version_of).max()).flatten()
+}
+
+pub(crate) fn any_gcc(arch: Arch, cache: &Cache) -> Result<Command, Missing> {
+    Drivers::any(arch, cache).map(|drivers| drivers.c)
+}
+
+pub(crate) fn any_clang() -> Result<Command, Missing> {
+    let name =
+        newest_version("clang").map_or("clang".to_owned(), |version| format!("clang-{version}"));
+    find_program(name).map(Command::new).ok_or_else(|| Missing::package("clang", "clang-19"))
 }
 
 fn versioned(tool: &str, compiler: &Compiler) -> String {

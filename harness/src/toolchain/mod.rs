@@ -2,11 +2,14 @@
 
 mod build;
 mod c;
+mod depfile;
 mod extras;
+mod linking;
 mod rust;
 mod support;
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use usdt_notes::Arch;
 
@@ -15,8 +18,9 @@ use crate::fetch::Cache;
 use crate::matrix::{Compiler, Family};
 use crate::process::{Command, find_program};
 use crate::version::Identity;
-pub(crate) use build::{Build, PROGRAM};
+pub(crate) use build::{Build, LOG};
 use c::Drivers;
+pub(crate) use c::{any_clang, any_gcc};
 pub(crate) use extras::Extras;
 pub(crate) use support::Support;
 
@@ -26,6 +30,14 @@ pub(crate) struct Toolchain {
     /// For rustc, the gcc that it links with, which also compiles a case's C.
     drivers: Drivers,
     rustc: Option<Command>,
+    programs: OnceLock<Vec<PathBuf>>,
+}
+
+/// As a part of a key in the cache.
+impl std::fmt::Debug for Toolchain {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        (&self.identity.line, self.commands().collect::<Vec<_>>()).fmt(f)
+    }
 }
 
 impl Toolchain {
@@ -47,7 +59,26 @@ impl Toolchain {
                     )
                 },
             )?;
-        Ok(Self { identity, drivers, rustc })
+        Ok(Self { identity, drivers, rustc, programs: OnceLock::new() })
+    }
+
+    /// The C compiler, and then rustc if it is that.
+    pub fn commands(&self) -> impl Iterator<Item = &Command> {
+        [&self.drivers.c].into_iter().chain(&self.rustc)
+    }
+
+    /// Every program that a build may run.
+    pub fn programs(&self) -> &[PathBuf] {
+        self.programs.get_or_init(|| {
+            let helpers = ["cc1", "cc1plus", "lto1", "as", "ld"].into_iter().filter_map(|name| {
+                find_program(self.drivers.c.clone().ask(&[&format!("-print-prog-name={name}")])?)
+            });
+            self.commands()
+                .chain(&self.drivers.cxx)
+                .flat_map(Command::files)
+                .chain(helpers)
+                .collect()
+        })
     }
 
     pub fn cxx(&self) -> Result<Command, Missing> {

@@ -1,36 +1,29 @@
 //! Writes the bpftrace script for a batch of requests.
-//!
-//! Each `printf` gives one record: its fields between two copies of [`FENCE`], so that neither a
-//! string with newlines nor the author's own output can be taken for another.
-//!
-//! | Record | Fields |
-//! |---|---|
-//! | a hit | `hit` thread request watch, then each word in hex |
-//! | a string | `str` thread argument, then its bytes |
-//! | part of a pointee | `buf` thread argument length, then `\xNN` for each byte |
 
 use std::fmt::Write;
 
+use super::records::FENCE;
+use super::watcher::{STOP_PROBE, must_exit};
+use super::{Reads, Request, STRING_LENGTH};
 use crate::case::{Clause, ProbeName};
-use crate::tracer::{Reads, Request};
+use crate::error::Result;
+use crate::machine::Job;
+use crate::process::Command;
 
-pub(super) const FENCE: &str = "@5f3ac91e@";
-/// `session.sh` looks for this, with the fence's `@` on each side.
-pub(super) const READY: &str = "ready";
-pub(super) const DONE: &str = "done";
-pub(super) const STOP_PROBE: (&str, &str, &str) = ("harness", "stop", "");
 /// Within what `buf()` takes by default in every version.
 const CHUNK: usize = 32;
 
-/// Newer versions reserve a KiB a string by default, and then lose events sooner.
-const STRING_LENGTH: usize = 64;
+/// Writes the script, and returns the command that runs it.
+pub(super) fn prepare(job: &Job, bpftrace: Command, requests: &[&Request<'_>]) -> Result<Command> {
+    job.add_file("script.bt", script(requests))?;
+    Ok(bpftrace.args(["-q", "-B", "line", "script.bt"]))
+}
 
 pub(super) fn script(requests: &[&Request<'_>]) -> String {
     let (mut definitions, mut probes) = (String::new(), String::new());
     for (index, request) in requests.iter().enumerate() {
         let attach_points = |names: &[ProbeName]| {
-            let files =
-                |name| request.files.get(name).into_iter().flatten().map(move |file| (file, name));
+            let files = |name| request.files_of(name).map(move |file| (file, name));
             let points = names
                 .iter()
                 .flat_map(files)
@@ -57,10 +50,11 @@ pub(super) fn script(requests: &[&Request<'_>]) -> String {
         }
     }
     let (provider, name, _) = STOP_PROBE;
+    let exit = if must_exit(requests) { "\texit();\n" } else { "" };
     format!(
-        "{definitions}BEGIN {{\n{}}}\nusdt:./stop:{provider}:{name} {{\n{}\texit();\n}}\n{probes}",
-        record(READY, ""),
-        record(DONE, ""),
+        "{definitions}BEGIN {{\n{}}}\nusdt:./stop:{provider}:{name} {{\n{}{exit}}}\n{probes}",
+        record("ready", ""),
+        record("done", ""),
     )
 }
 

@@ -1,11 +1,26 @@
-//! Reads the records that `script.rs` has bpftrace print on standard output.
+//! What every tracer is made to print. A record is its fields between two copies of [`FENCE`], so
+//! that neither a string with newlines nor the author's own output can be taken for one.
+//!
+//! | Record | Fields |
+//! |---|---|
+//! | a hit | `hit` thread request watch, then each word in hex |
+//! | a string | `str` thread argument, then its bytes |
+//! | part of a pointee | `buf` thread argument length, then `\xNN` for each byte |
+//! | a value of over 8 bytes | `all` thread argument, then likewise |
+//! | the probes are attached | `ready` |
+//! | all programs have run | `done` |
+//! | a program has ended | `exit` request status |
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::script::{DONE, FENCE, READY};
-use crate::tracer::{Event, Observed, Request};
+use super::{Event, Observed, Request};
+use crate::{Failure, Stage};
+
+/// `watcher.sh` and libbpf's loader know it too.
+pub(super) const FENCE: &str = "@5f3ac91e@";
 
 #[derive(Debug, Default)]
 pub(super) struct Output {
@@ -13,20 +28,24 @@ pub(super) struct Output {
     pub is_done: bool,
     /// For each request.
     pub events: Vec<Vec<Event>>,
+    pub statuses: HashMap<usize, i32>,
     /// The lines that are neither records nor blank.
     pub lines: Vec<String>,
 }
 
-/// Fails with the record that makes no sense.
-pub(super) fn parse(stdout: &[u8], requests: &[&Request<'_>]) -> Result<Output, String> {
-    let records =
-        Regex::new(&format!("(?s-u){FENCE}(.*?){FENCE}\n")).expect("the fence is plain text");
+pub(super) fn parse(stdout: &[u8], requests: &[&Request<'_>]) -> Result<Output, Failure> {
+    static RECORD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!("(?s-u){FENCE}(.*?){FENCE}\n")).expect("the fence is plain text")
+    });
     let mut reader = Reader { requests, output: Output::default(), latest: HashMap::new() };
     reader.output.events.resize(requests.len(), Vec::new());
-    for record in records.captures_iter(stdout) {
-        reader.read(&record[1]).ok_or_else(|| record[1].escape_ascii().to_string())?;
+    for record in RECORD.captures_iter(stdout) {
+        reader.read(&record[1]).ok_or_else(|| {
+            Failure::new(Stage::Trace, "the tracer printed a record that cannot be read")
+                .found(record[1].escape_ascii().to_string())
+        })?;
     }
-    let rest = records.replace_all(stdout, b"");
+    let rest = RECORD.replace_all(stdout, b"");
     let rest = String::from_utf8_lossy(&rest);
     let lines = rest.lines().map(str::trim).filter(|line| !line.is_empty());
     Ok(Output { lines: lines.map(str::to_owned).collect(), ..reader.output })
@@ -43,18 +62,21 @@ impl Reader<'_> {
     fn read(&mut self, mut record: &[u8]) -> Option<()> {
         let rest = &mut record;
         match field(rest)? {
-            READY => self.output.is_ready = true,
-            DONE => self.output.is_done = true,
+            "ready" => self.output.is_ready = true,
+            "done" => self.output.is_done = true,
+            "exit" => drop(self.output.statuses.insert(number(rest)?, field(rest)?.parse().ok()?)),
             "hit" => self.hit(rest)?,
             "str" => {
                 let argument = self.argument(rest)?;
                 argument.string = Some(rest.to_vec());
             }
             "buf" => {
-                let bytes = self.argument(rest)?.bytes.entry(number(rest)?).or_default();
-                for digits in field(rest)?.strip_prefix("\\x")?.split("\\x") {
-                    bytes.push(u8::from_str_radix(digits, 16).ok()?);
-                }
+                let argument = self.argument(rest)?;
+                argument.bytes.entry(number(rest)?).or_default().extend(escaped_bytes(rest)?);
+            }
+            "all" => {
+                let argument = self.argument(rest)?;
+                argument.whole = Some(escaped_bytes(rest)?);
             }
             _ => return None,
         }
@@ -89,4 +111,9 @@ fn field<'a>(rest: &mut &'a [u8]) -> Option<&'a str> {
 
 fn number(rest: &mut &[u8]) -> Option<usize> {
     field(rest)?.parse().ok()
+}
+
+fn escaped_bytes(rest: &mut &[u8]) -> Option<Vec<u8>> {
+    let digits = field(rest)?.strip_prefix("\\x")?.split("\\x");
+    digits.map(|digits| u8::from_str_radix(digits, 16).ok()).collect()
 }

@@ -1,0 +1,196 @@
+//! Asks tracers to decode argument specs, each from a program of its own that has a known value
+//! exactly there. Those programs are ordinary cases, so one that a tracer refuses is set apart from
+//! its batch like any other.
+
+mod aarch64;
+mod placement;
+mod program;
+mod table;
+mod x86_64;
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use serde::Serialize;
+use usdt_notes::Arch;
+use usdt_notes::check::{Effect, Support};
+
+use crate::error::{Error, Result, write_file};
+use crate::matrix::Family;
+use crate::report::distinct;
+use crate::{Case, Matrix, Outcome, Plan, Selection, Stage, Verdict};
+pub use table::{Format, table};
+
+const PROFILE: &str = "conform";
+
+/// Every tracer reads this. One that does not is broken or misdriven, and its refusals mean nothing.
+const CONTROL: &str = "<control>";
+
+/// A plan whose cases are specs.
+#[derive(Debug)]
+pub struct Survey {
+    /// The cells to run.
+    pub plan: Plan,
+    /// By the selector of the case.
+    specs: HashMap<String, String>,
+}
+
+/// What one tracer has made of one spec.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Reading {
+    /// The architecture.
+    pub arch: String,
+    /// The argument, or the name of a fault in angle brackets.
+    pub spec: String,
+    /// The tracer's name in the matrix.
+    pub tracer: String,
+    /// What the tracer says its version is.
+    pub tracer_version: String,
+    /// `ok`, `wrong` or `refused`.
+    pub verdict: &'static str,
+    /// The event that should have come.
+    pub expected: Option<String>,
+    /// What came instead: another event, or the tracer's complaint.
+    pub found: Option<String>,
+}
+
+/// Why some readings are lacking.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Gap {
+    /// Which, and why.
+    pub message: String,
+    /// Whether a tool is not installed, as opposed to broken.
+    pub is_missing_tool: bool,
+}
+
+impl Survey {
+    /// Writes a case for each of `specs` into `folder`, or for each built-in one if there are none.
+    /// A spec is tried on those of the chosen architectures whose syntax it has.
+    pub fn new(
+        matrix: &Matrix,
+        specs: &[String],
+        mut selection: Selection,
+        folder: &Path,
+    ) -> Result<Self> {
+        let default = if matrix.profile(PROFILE).is_ok() { PROFILE } else { "quick" };
+        let profile = matrix
+            .profile(selection.profile.get_or_insert(default.into()))
+            .map_err(Error::Other)?;
+        let is_c = |compiler: &&crate::matrix::Compiler| compiler.family != Family::Rustc;
+        let compiler = profile.compilers.iter().find(is_c).map_or("gcc", |compiler| &compiler.name);
+        (selection.compilers, selection.opts) =
+            (vec![compiler.to_owned()], vec!["O1".parse().map_err(Error::Other)?]);
+        let architectures = if selection.architectures.is_empty() {
+            profile.architectures
+        } else {
+            selection.architectures.clone()
+        };
+        let mut forms: Vec<(Arch, &str)> = Vec::new();
+        for spec in specs.iter().map(|spec| spec.trim()) {
+            let before = forms.len();
+            let problems: Vec<_> = architectures
+                .iter()
+                .filter_map(|&arch| {
+                    source(arch, spec)
+                        .map(|_| forms.push((arch, spec)))
+                        .err()
+                        .map(|why| format!("on {arch}, {why}"))
+                })
+                .collect();
+            if forms.len() == before {
+                return Err(Error::Other(format!("cannot try `{spec}`: {}", problems.join("; "))));
+            }
+        }
+        if specs.is_empty() {
+            forms.extend(Support::built_in().rows().iter().map(|row| (row.arch, row.spec)));
+        }
+        let (mut selectors, mut by_selector) = (Vec::new(), HashMap::new());
+        for &arch in &architectures {
+            let own = distinct(forms.iter().filter(|(of, _)| *of == arch).map(|(_, spec)| *spec));
+            let control = (!own.is_empty()).then_some(CONTROL);
+            for (index, spec) in control.into_iter().chain(own).enumerate() {
+                let (text, variant) = source(arch, spec).map_err(Error::Other)?;
+                let path = folder.join(format!("{arch}-{index}.c"));
+                let selector = format!("{}{variant}", path.display());
+                write_file(&path, format!("//@ only: {arch}\n{text}"))?;
+                by_selector.insert(selector.clone(), spec.to_owned());
+                selectors.push(selector);
+            }
+        }
+        let plan = Plan::new(matrix, Case::find(&selectors, || Ok(Vec::new()))?, selection)?;
+        Ok(Self { plan, specs: by_selector })
+    }
+
+    /// The readings in the `outcomes` of all cells, and what has kept any from being taken.
+    pub fn readings(&self, outcomes: &[Outcome]) -> (Vec<Reading>, Vec<Gap>) {
+        let (mut readings, mut gaps, mut unfit) = (Vec::new(), Vec::new(), HashSet::new());
+        for (cell, outcome) in self.plan.cells.iter().zip(outcomes) {
+            let (spec, tracer) =
+                (&self.specs[&cell.case.selector], (&outcome.tracer, &outcome.arch));
+            let problem = match Reading::of(spec, outcome) {
+                _ if unfit.contains(&tracer) => continue,
+                Ok(reading) if spec != CONTROL => {
+                    readings.push(reading);
+                    continue;
+                }
+                Ok(Reading { found: None, .. }) => continue,
+                Ok(Reading { found: Some(found), .. }) => {
+                    format!("it fails even on a plain constant\n{found}")
+                }
+                Err(problem) => problem,
+            };
+            unfit.extend((spec == CONTROL).then_some(tracer));
+            let what = if spec == CONTROL { String::new() } else { format!(" for `{spec}`") };
+            let message =
+                format!("{} is left out on {}{what}: {problem}", outcome.tracer, outcome.arch);
+            gaps.push(Gap { message, is_missing_tool: outcome.verdict == Verdict::Skip });
+        }
+        (readings, gaps)
+    }
+}
+
+impl Reading {
+    fn of(spec: &str, outcome: &Outcome) -> Result<Self, String> {
+        let verdict = match (&outcome.failure, outcome.verdict) {
+            (_, Verdict::Skip) => return Err(outcome.reason.clone().unwrap_or_default()),
+            (None, _) => Effect::Ok,
+            (Some(failure), _) => match failure.stage {
+                Stage::Events => Effect::Wrong,
+                Stage::Attach | Stage::Trace => Effect::Refused,
+                _ => {
+                    return Err(format!("{}\n{}", failure.message, failure.found));
+                }
+            },
+        };
+        let failure = outcome.failure.as_ref();
+        let expectation = failure
+            .and_then(|failure| Some(failure.expectation.as_ref()?.text.split_once(": ")?.1));
+        Ok(Self {
+            arch: outcome.arch.clone(),
+            spec: spec.to_owned(),
+            tracer: outcome.tracer.clone(),
+            tracer_version: outcome.tracer_version.clone().unwrap_or_default(),
+            verdict: verdict.name(),
+            expected: expectation.map(str::to_owned),
+            found: failure.map(|failure| failure.found.clone()),
+        })
+    }
+}
+
+/// The text of the case, and what to add to its path to select it.
+fn source(arch: Arch, spec: &str) -> Result<(String, String), String> {
+    let Some(fault) = spec.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')) else {
+        return Ok((program::case(arch, spec)?, String::new()));
+    };
+    let (text, variant) = (include_str!("faults.c"), fault.replace(' ', "-"));
+    let mut declared = text
+        .lines()
+        .filter_map(|line| line.strip_prefix("//@ variants:"))
+        .flat_map(str::split_whitespace);
+    if !declared.any(|known| known == variant) {
+        return Err("there is no such fault".to_owned());
+    }
+    Ok((text.to_owned(), format!("@{variant}")))
+}

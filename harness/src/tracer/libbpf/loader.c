@@ -1,0 +1,149 @@
+/* Attaches reader.bpf.o to probes, and prints the harness's records. Each line of the file that it
+ * is given orders one probe:
+ *
+ *   FILE PROVIDER NAME REQUEST WATCH EVERYWHERE COUNT, then COUNT times: KIND ARGUMENT LENGTH
+ *
+ * The request -1 stands for the probe that is answered with `done`.
+ */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <bpf/libbpf.h>
+
+#include "shared.h"
+
+#define FENCE "@5f3ac91e@"
+
+/* The answers so far of a thread that is in the middle of a hit. */
+struct hit {
+	struct hit *next;
+	unsigned thread;
+	struct answer answers[MAX_READS];
+};
+
+static struct order orders[MAX_ORDERS];
+static struct hit *hits;
+static struct bpf_object *object;
+
+static void fail(const char *what, int error)
+{
+	fprintf(stderr, "%s: %s\n", what, strerror(abs(error)));
+	exit(1);
+}
+
+static void print_done(void)
+{
+	unsigned long lost = 0;
+	unsigned key = 0;
+	int error = bpf_map__lookup_elem(bpf_object__find_map_by_name(object, ".bss"), &key, sizeof(key),
+					 &lost, sizeof(lost), 0);
+
+	if (error)
+		fail("cannot count lost events", error);
+	if (lost)
+		printf("Lost %lu events\n", lost);
+	puts(FENCE "done" FENCE);
+}
+
+static void print_hit(const struct order *order, const struct hit *hit)
+{
+	printf(FENCE "hit 0 %d %d", order->request, order->watch);
+	for (int i = 0; i < order->count; i++) {
+		if (hit->answers[i].error)
+			fail("bpf_usdt_arg", hit->answers[i].error);
+		if (order->reads[i].kind == 'w')
+			printf(" %lx", hit->answers[i].word);
+	}
+	puts(FENCE);
+	for (int i = 0; i < order->count; i++) {
+		const struct read *read = &order->reads[i];
+		const unsigned char *bytes = hit->answers[i].bytes;
+
+		if (read->kind == 's')
+			printf(FENCE "str 0 %d %.*s" FENCE "\n", read->argument, read->length, bytes);
+		if (read->kind != 'b')
+			continue;
+		printf(FENCE "buf 0 %d %d ", read->argument, read->length);
+		for (int at = 0; at < read->length; at++)
+			printf("\\x%02x", bytes[at]);
+		puts(FENCE);
+	}
+}
+
+static int take_answer(void *unused, void *data, size_t size)
+{
+	const struct answer *answer = data;
+	const struct order *order = &orders[answer->order];
+	struct hit **link = &hits, *hit;
+
+	while (*link && (*link)->thread != answer->thread)
+		link = &(*link)->next;
+	if (!*link && !(*link = calloc(1, sizeof(**link))))
+		fail("calloc", errno);
+	hit = *link;
+	hit->thread = answer->thread;
+	if (answer->position < order->count) {
+		hit->answers[answer->position] = *answer;
+		return 0;
+	}
+	if (order->request < 0)
+		print_done();
+	else
+		print_hit(order, hit);
+	*link = hit->next;
+	free(hit);
+	return 0;
+}
+
+static void attach_all(FILE *file)
+{
+	struct bpf_program *program = bpf_object__find_program_by_name(object, "on_probe");
+	struct bpf_map *map = bpf_object__find_map_by_name(object, "orders");
+	char *path, *provider, *name;
+	struct order order;
+
+	for (unsigned index = 0; fscanf(file, "%ms %ms %ms %d %d %d %d", &path, &provider, &name, &order.request,
+					&order.watch, &order.everywhere, &order.count) == 7; index++) {
+		LIBBPF_OPTS(bpf_usdt_opts, options, .usdt_cookie = index);
+		int error;
+
+		if (index == MAX_ORDERS || order.count > MAX_READS)
+			fail("too many probes or reads", E2BIG);
+		for (struct read *read = order.reads; read < order.reads + order.count; read++)
+			if (fscanf(file, " %c %hhu %hu", &read->kind, &read->argument, &read->length) != 3)
+				fail("bad order", EINVAL);
+		orders[index] = order;
+		error = bpf_map__update_elem(map, &index, sizeof(index), &order, sizeof(order), 0);
+		if (error)
+			fail("cannot store an order", error);
+		if (!bpf_program__attach_usdt(program, -1, path, provider, name, &options))
+			fail("cannot attach", errno);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	struct ring_buffer *answers;
+	FILE *file;
+	int error;
+
+	if (argc != 2 || !strcmp(argv[1], "--version"))
+		return printf("libbpf %s\n", libbpf_version_string()) < 0;
+	if (!(file = fopen(argv[1], "r")))
+		fail(argv[1], errno);
+	if (!(object = bpf_object__open("reader.bpf.o")))
+		fail("cannot open the BPF program", errno);
+	if ((error = bpf_object__load(object)))
+		fail("cannot load the BPF program", error);
+	attach_all(file);
+	answers = ring_buffer__new(bpf_object__find_map_fd_by_name(object, "answers"), take_answer, NULL, NULL);
+	if (!answers)
+		fail("cannot open the ring buffer", errno);
+	puts(FENCE "ready" FENCE);
+	do
+		fflush(stdout);
+	while ((error = ring_buffer__poll(answers, -1)) >= 0 || error == -EINTR);
+	fail("cannot poll", error);
+}

@@ -1,0 +1,128 @@
+//! `usdt check`, on files with each fault.
+
+use usdt_notes::{Arch, probed_program};
+
+use crate::sandbox::{FOREIGN, Sandbox};
+
+const FAULTS: &str = include_str!("../../harness/src/conform/faults.c");
+
+/// Each finding's code and severity.
+fn findings(sandbox: &Sandbox, line: &str, status: i32) -> Vec<String> {
+    let rows = sandbox.run(&format!("usdt check --json {line}")).exits(status).rows();
+    rows.iter().map(|row| format!("{} {}", row["severity"], row["code"]).replace('"', "")).collect()
+}
+
+#[test]
+fn each_kind_of_argument_gets_its_code() {
+    let sandbox = Sandbox::new();
+    for (arch, spec, expected) in [
+        (Arch::X86_64, "-4@%edi 8@-16(%rbp) 1@$-3", &[][..]),
+        (Arch::X86_64, "16@%rax", &["error arg-size"]),
+        (Arch::X86_64, "8f@%rax", &["error arg-float"]),
+        (Arch::X86_64, "8f@%xmm0", &["error arg-float", "error arg-operand"]),
+        (Arch::X86_64, "-4@40+Stats(%rip) 4@%fs:t@tpoff", &["error arg-operand"; 2]),
+        (Arch::X86_64, "4@(%rax,%rdx,4)", &["error arg-operand"]),
+        (Arch::X86_64, "4@edi 4@DWORD PTR [rsp - 4]", &["error arg-operand"; 2]),
+        (Arch::Aarch64, "-4@[sp, 12] 8@x1 4@5", &[]),
+        (Arch::Aarch64, "-4@[x8]", &["error arg-operand"]),
+    ] {
+        sandbox.write("p", probed_program(arch, &[("a", "b", spec)]));
+        let line = "p --tracer bpftrace-0.17 --tracer libbpf-1.1";
+        assert_eq!(findings(&sandbox, line, (!expected.is_empty()).into()), expected, "{spec}");
+    }
+}
+
+#[test]
+fn a_finding_says_who_is_affected_and_how_and_tracer_narrows_that() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p", probed_program(Arch::X86_64, &[("a\x1b", "b", "4@g(%rip)")]));
+    sandbox.run("usdt check p").exits(1).says(&[
+        r"error[arg-operand] p: a\u{1b}:b: arg0, `4@g(%rip)`, is addressed by a symbol",
+        "silently wrong in: bpftrace-0.17, bpftrace-0.23\n",
+        "refused by: bpftrace-0.27, gdb-13",
+        "remedy: ",
+    ]);
+    assert_eq!(findings(&sandbox, "p --tracer builtin", 0), [""; 0]);
+    sandbox
+        .run("usdt check p --tracer bpftrace-0.1")
+        .exits(2)
+        .says(&["unknown tracer", "bpftrace-0.17"]);
+}
+
+#[test]
+fn sites_that_disagree_are_found() {
+    let sandbox = Sandbox::new();
+    let probes =
+        [("a", "type", "4@$1"), ("a", "type", "-8@$1"), ("a", "count", "4@$1"), ("a", "count", "")];
+    sandbox.write("p", probed_program(Arch::X86_64, &probes));
+    assert_eq!(
+        findings(&sandbox, "p --tracer libbpf-1.5", 1),
+        ["warning arg-mismatch", "error arg-mismatch"]
+    );
+}
+
+#[test]
+fn each_fault_of_placement_gets_its_code_on_both_architectures() {
+    let sandbox = Sandbox::new();
+    sandbox.write("faults.c", FAULTS);
+    for target in ["x86_64-linux-gnu", "aarch64-linux-gnu"] {
+        for (flags, expected) in [
+            ("-DSECTION=.probes -DOFFSET=0", None),
+            ("-DCOUNT=9", Some("warning arg-count")),
+            ("-DCOUNT=13", Some("error arg-count")),
+            ("-DDEAD_SITE", Some("error dead-site")),
+            ("-DNOT_A_NOP", Some("error not-a-nop")),
+            ("-DNO_BASE", Some("error base-missing")),
+            ("-DSECTION=.probes -DOFFSET=0 -DTWO", Some("error semaphore-split")),
+            ("-DSECTION=.probes -DOFFSET=1", Some("error semaphore-invalid")),
+            ("-DSECTION=.rodata -DOFFSET=0", Some("error semaphore-invalid")),
+            ("-DSECTION=.bss -DOFFSET=0", Some("error semaphore-invalid")),
+            ("-DSECTION=.probes -DOFFSET=0 -fuse-ld=/usr/bin/ld.lld", Some("error semaphore-page")),
+            (
+                "-DSECTION=.probes -DOFFSET=0 -fuse-ld=/usr/bin/ld.lld -Wl,-z,separate-loadable-segments",
+                None,
+            ),
+        ] {
+            sandbox.run(&format!("clang-19 --target={target} -O1 faults.c -o p {flags}")).exits(0);
+            let status = expected.is_some_and(|finding| finding.starts_with("error")).into();
+            assert_eq!(
+                findings(&sandbox, "p", status),
+                Vec::from_iter(expected),
+                "{target} {flags}"
+            );
+        }
+    }
+}
+
+#[test]
+fn our_own_output_has_only_the_two_known_findings() {
+    let sandbox = Sandbox::new();
+    let body = "volatile char c = 1; volatile double d = 2; struct { long a, b; } wide = { c, c }; \
+        if (USDT_IS_ACTIVE(a, plain)) USDT(a, plain, c, d, &c, -1, ~0UL); \
+        USDT(a, many, 1, 2, 3, 4, 5, 6, 7, 8, 9); USDT(a, wide, wide);";
+    sandbox.case("p.c", &[], body).run("usdt header -o usdt.h").exits(0);
+    for compiler in
+        ["gcc-12 -c", "gcc-12", "clang-19 -fuse-ld=lld", &format!("{FOREIGN}-linux-gnu-gcc-12")]
+    {
+        sandbox.run(&format!("{compiler} -O2 p.c -o p")).exits(0);
+        assert_eq!(
+            findings(&sandbox, "p", 1),
+            ["warning arg-count", "error arg-size"],
+            "{compiler}"
+        );
+    }
+}
+
+#[test]
+fn a_declared_probe_must_be_in_one_of_the_files() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.d", "provider db { probe open(int); probe query__done(char *); };");
+    sandbox.write("one", probed_program(Arch::X86_64, &[("db", "open", "4@$1")]));
+    sandbox.write("two", probed_program(Arch::X86_64, &[("db", "query__done", "8@$1")]));
+    let run = sandbox.run("usdt check --json one --provider p.d --tracer bpftrace-0.23").exits(1);
+    assert_eq!(
+        (run.column("code"), run.column("name")),
+        (vec!["probe-missing".into()], vec!["query__done".into()])
+    );
+    assert_eq!(findings(&sandbox, "one two --provider p.d --tracer bpftrace-0.23", 0), [""; 0]);
+}

@@ -1,0 +1,66 @@
+//! `usdt conform`, and the table behind `usdt check`.
+
+use usdt_notes::check::Support;
+
+use crate::sandbox::Sandbox;
+
+/// The other columns are versions that take longer to fetch and run than they add.
+const TRACERS: [&str; 5] = ["builtin", "bpftrace-0.17", "bpftrace-0.23", "libbpf-1.5", "gdb-16"];
+
+#[test]
+fn the_table_behind_check_is_what_the_tracers_do() {
+    let flags = TRACERS.map(|name| format!("--tracer {name}")).join(" ");
+    let measured = Sandbox::new().run(&format!("usdt conform --json {flags}")).exits(1).rows();
+    let table = Support::built_in();
+    assert_eq!(measured.len(), table.rows().len() * TRACERS.len());
+    let differs = |reading: &&serde_json::Value| {
+        let row = table
+            .rows()
+            .iter()
+            .find(|row| reading["arch"] == row.arch.name() && reading["spec"] == row.spec);
+        let column = table.tracers().iter().position(|tracer| reading["tracer"] == *tracer);
+        reading["verdict"] != row.unwrap().effects[column.unwrap()].name()
+    };
+    assert_eq!(measured.iter().filter(differs).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn the_manual_has_the_same_table() {
+    let (manual, table) =
+        (include_str!("../../docs/decoding.md").replace("**", ""), Support::built_in());
+    for section in manual.split("\n### ").skip(1) {
+        let mut lines =
+            section.lines().filter_map(|line| line.strip_prefix("| ")?.strip_suffix(" |"));
+        let only = table
+            .only(&Vec::from_iter(lines.next().unwrap().split(" | ").skip(1).map(str::to_owned)))
+            .unwrap();
+        let rows = only.rows().iter().filter(|row| section.starts_with(row.arch.name()));
+        let cells = |row: &usdt_notes::check::Row| {
+            row.effects.iter().map(|effect| effect.name()).collect::<Vec<_>>()
+        };
+        let expected: Vec<_> =
+            rows.map(|row| format!("`{}` | {}", row.spec, cells(row).join(" | "))).collect();
+        assert!(expected.len() > 50 && lines.eq(&expected), "{section}");
+    }
+}
+
+#[test]
+fn any_spec_can_be_tried_and_a_bad_one_spoils_no_other() {
+    let sandbox = Sandbox::new();
+    let specs = ["-2@-600(%r9,%r9,2)", "5@(%rsp)", "-4@[x7, -36]", "2@%dx"];
+    let flags = specs.iter().flat_map(|spec| ["--spec", spec]);
+    let line: Vec<_> = ["conform", "--tracer", "builtin", "--tracer", "gdb-16", "--markdown"]
+        .into_iter()
+        .chain(flags)
+        .collect();
+    sandbox.usdt(&line).exits(0).says(&[
+        "| `-2@-600(%r9,%r9,2)` | ok | ok |\n| `5@(%rsp)` | ok | refused |\n| `2@%dx` | ok | ok |",
+        "### aarch64\n\n| spec | builtin | gdb-16 |\n|---|---|---|\n| `-4@[x7, -36]` | ok | ok |\n",
+    ]);
+    for bad in ["8@\");system(\"id", "8@%rax 8@%rbx", "0@%rax", "8@%gs:8", "<absent>"] {
+        sandbox
+            .usdt(&["conform", "--tracer", "builtin", "--spec", bad])
+            .exits(2)
+            .says(&["cannot try"]);
+    }
+}
