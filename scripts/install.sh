@@ -61,6 +61,19 @@ need_rust_linters() {
 	fi
 }
 
+# Debian 12 has none. Its makers' builds are on conda-forge, and Go can build it.
+need_actionlint() {
+	local folder=${XDG_CACHE_HOME:-$HOME/.cache}/usdt-kit/actionlint
+	PATH=$PATH:$folder/bin
+	command -v actionlint >/dev/null && return
+	if command -v micromamba >/dev/null; then
+		micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$folder" actionlint
+	else
+		need_packages golang-go
+		GOBIN=$folder/bin go install github.com/rhysd/actionlint/cmd/actionlint@v1.6.27
+	fi
+}
+
 usdt() {
 	cargo run --quiet --locked --bin usdt -- "$@"
 }

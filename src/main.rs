@@ -53,6 +53,13 @@ enum Command {
     Setup(planning::Options),
     /// Say what a profile needs, what is missing, and how to get it
     Doctor(commands::doctor::Options),
+    /// Print a script that completes these commands in a shell
+    Completions {
+        /// Which shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page, as for `usdt man | man -l -`
+    Man,
     #[command(name = usdt_harness::SERVE_COMMAND, hide = true)]
     Serve { watches: PathBuf, records: PathBuf, program: PathBuf },
 }
@@ -91,6 +98,8 @@ fn run(command: Command, dtrace_arguments: Vec<OsString>) -> anyhow::Result<u8> 
         Command::Matrix(options) => commands::matrix::run(&options),
         Command::Setup(options) => commands::setup::run(&options),
         Command::Doctor(options) => commands::doctor::run(&options),
+        Command::Completions { shell } => commands::manual::completions(shell),
+        Command::Man => commands::manual::man(),
         // These two pass on the status of the program that they trace.
         Command::Trace(options) => return commands::trace::run(&options),
         Command::Serve { watches, records, program } => {

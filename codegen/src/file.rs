@@ -1,4 +1,4 @@
-//! Reading providers, and writing what is generated.
+//! Reading what people write, and writing what is generated.
 
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -6,19 +6,16 @@ use std::path::Path;
 use crate::error::{Error, Result};
 
 /// A provider of 1,000 probes is about 100 KiB.
-const MAX_PROVIDER_SIZE: u64 = 16 << 20;
+const MAX_TEXT_SIZE: u64 = 16 << 20;
 
 /// The text without a byte order mark, and with Unix line ends. Bytes that are not UTF-8, as in a
 /// Latin-1 comment, become U+FFFD.
-pub(crate) fn read_provider(path: &Path) -> Result<String> {
+pub fn read_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     let read = std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_PROVIDER_SIZE + 1).read_to_end(&mut bytes));
-    if read.map_err(Error::file("read", path))? as u64 > MAX_PROVIDER_SIZE {
-        return Err(Error::Other(format!(
-            "{} is over 16 MiB, too large for a provider",
-            path.display()
-        )));
+        .and_then(|file| file.take(MAX_TEXT_SIZE + 1).read_to_end(&mut bytes));
+    if read.map_err(Error::file("read", path))? as u64 > MAX_TEXT_SIZE {
+        return Err(Error::Other(format!("{} is over the limit of 16 MiB", path.display())));
     }
     if bytes.contains(&0) {
         return Err(Error::Other(format!(

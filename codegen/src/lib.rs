@@ -12,6 +12,9 @@ mod typed;
 
 pub use builder::Builder;
 pub use error::{Error, Location};
-pub use file::{is_same_file, write_if_changed};
+pub use file::write_if_changed;
+// For the other crates of usdt-kit, and no promise to anyone else.
+#[doc(hidden)]
+pub use file::{is_same_file, read_text};
 pub use header::header;
 pub use typed::ProviderFile;

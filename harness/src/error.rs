@@ -48,6 +48,11 @@ impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
     }
 }
 
+/// A file that a person has written, as plain text with Unix line ends.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    usdt_gen::read_text(path).map_err(|error| Error::Other(error.to_string()))
+}
+
 /// Writes a file, and the folders above it.
 pub(crate) fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all).at(path)?;

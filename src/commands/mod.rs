@@ -7,6 +7,7 @@ pub mod dtrace;
 pub mod generate;
 pub mod header;
 pub mod list;
+pub mod manual;
 pub mod matrix;
 pub mod script;
 pub mod setup;

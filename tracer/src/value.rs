@@ -172,21 +172,24 @@ macro_rules! stands_for {
 
         impl PartialEq<$type> for Value {
             fn eq(&self, other: &$type) -> bool {
-                *self == Self::from(other.to_owned())
+                self.eq(&Self::from(<$type>::clone(other)))
             }
         }
     )+)*};
 }
 
 stands_for! {
-    value: i8, i16, i32, i64, i128, u8, u16, u32, u64 => Self::Int(value.into());
+    value: i8, i16, i32, i64, u8, u16, u32, u64 => Self::Int(value.into());
     value: isize, usize => Self::Int(value as i128);
+    value: i128 => Self::Int(value);
     value: u128 => value.try_into().map_or(Self::Huge(value), Self::Int);
     value: bool => Self::Bool(value);
     value: char => Self::Char(value);
     value: f32 => Self::F32(value);
     value: f64 => Self::F64(value);
-    value: &str, String => Self::Text(value.into());
-    value: &[u8], Vec<u8> => Self::Bytes(value.into());
+    value: &str => Self::Text(value.to_owned());
+    value: String => Self::Text(value);
+    value: &[u8] => Self::Bytes(value.to_vec());
+    value: Vec<u8> => Self::Bytes(value);
     value: Duration => Self::Duration(value);
 }

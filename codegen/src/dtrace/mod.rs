@@ -8,7 +8,7 @@ use std::ffi::OsString;
 
 use crate::comment::c_comment;
 use crate::error::{Error, Result};
-use crate::file::{read_provider, write_if_changed};
+use crate::file::{read_text, write_if_changed};
 use crate::header::{engine, signature_entry};
 use crate::provider::lexer::{Item, lex};
 use crate::provider::{self, Declarations, Probe, Provider};
@@ -37,7 +37,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, host: &str) -> Result<
 
 /// Without `-C`, directives are ignored, as in the original: every branch of an `#if` counts.
 fn read(options: &Options) -> Result<Declarations> {
-    let mut text = read_provider(&options.source)?;
+    let mut text = read_text(&options.source)?;
     if options.preprocesses {
         text = tools::preprocess(&text, options)?;
     }

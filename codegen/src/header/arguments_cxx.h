@@ -29,6 +29,14 @@ struct is_signed<T, true, false> : std::integral_constant<bool, (T(-1) < T(1))> 
 template <typename T>
 struct is_signed<T, true, true> : is_signed<typename std::underlying_type<T>::type> {};
 
+/* Gives a word back, but no longer as a constant if it is the lowest. */
+template <typename Word> __attribute__((__always_inline__)) inline Word pass(Word usdt_word_)
+{
+	if (__builtin_constant_p(usdt_word_) && usdt_word_ && !((usdt_word_ + 0UL) << 1))
+		__asm__("" : "+r"(usdt_word_));
+	return usdt_word_;
+}
+
 template <typename T> struct argument {
 	static_assert(__is_trivially_copyable(T),
 		      "a tracer cannot read this class by value: pass its address, or members such as c_str()");
@@ -61,5 +69,11 @@ template <typename T> struct argument {
 #define USDT_TYPES_(n, x) \
 	typedef ::usdt_private_::argument<decltype(::usdt_private_::decay(x))> usdt_type_##n##_;
 #define USDT_SIZE_(n) (usdt_type_##n##_::size)
-#define USDT_WORD_(n, x) typename usdt_type_##n##_::word(typename usdt_type_##n##_::carrier(x))
+#ifdef USDT_ARCH_AVOIDS_LOWEST_
+#define USDT_PASS_(type) ::usdt_private_::pass
+#else
+#define USDT_PASS_(type)
+#endif
+#define USDT_WORD_(n, x) \
+	USDT_PASS_(~)(typename usdt_type_##n##_::word(typename usdt_type_##n##_::carrier(x)))
 #endif

@@ -67,8 +67,8 @@ template <typename T> struct declared {
 				 USDT_SIZED_BYTES_(n) > 16 ? 1 : USDT_SIZED_BYTES_(n));
 #define USDT_SIZED_OPERANDS_(n) \
 	[size##n] "n"(USDT_SIZED_BYTES_(n) > 8 ? (int)USDT_SIZED_BYTES_(n) : USDT_SIZE_(n)), \
-	[value##n] "nr"(usdt_words_##n##_[0]), \
-	[second##n] "nr"(USDT_SIZED_SLOTS_(n) == 2 ? usdt_words_##n##_[1] : 0UL)
+	[value##n] "nr"(USDT_PASS_(unsigned long)(usdt_words_##n##_[0])), \
+	[second##n] "nr"(USDT_SIZED_SLOTS_(n) == 2 ? USDT_PASS_(unsigned long)(usdt_words_##n##_[1]) : 0UL)
 #define USDT_SIZED_CHOICE_(n, one, two, address) \
 	".if %c[size" #n "] <= 8\n" one ".elseif %c[size" #n "] <= 16\n" two ".else\n" address ".endif\n"
 #define USDT_SIZED_KIND_(n) USDT_SIZED_CHOICE_(n, ".byte 0\n", ".byte 134\n", ".byte 18\n")

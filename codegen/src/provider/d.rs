@@ -12,6 +12,8 @@ impl AsRef<str> for Token {
     }
 }
 
+const MAX_NESTING: usize = 64;
+
 struct Parser<'a> {
     tokens: &'a [Token],
     at: usize,
@@ -96,6 +98,11 @@ impl<'a> Parser<'a> {
             let (word, wanted) = (self.peek(0), open.last().copied().unwrap_or(";"));
             match word {
                 ";" if open.is_empty() => break,
+                "{" | "(" | "[" if open.len() == MAX_NESTING => {
+                    return Err(self.tokens[self.at]
+                        .at
+                        .error(format!("brackets nest at most {MAX_NESTING} deep")));
+                }
                 "{" => open.push("}"),
                 "(" => open.push(")"),
                 "[" => open.push("]"),

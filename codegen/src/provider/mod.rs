@@ -13,12 +13,18 @@ use crate::Location;
 use crate::error::Result;
 use crate::header::MAX_ARGUMENTS;
 
+/// The largest real providers have about a thousand.
+const MAX_PROBES: usize = 20_000;
+const MAX_TYPES: usize = 5000;
+
 #[derive(Debug, Default)]
 pub(crate) struct Declarations {
     pub providers: Vec<Provider>,
     pub definitions: Vec<Definition>,
     /// With their quotes or angle brackets.
     pub includes: Vec<String>,
+    /// Of the providers, by name.
+    pub positions: HashMap<String, usize>,
 }
 
 #[derive(Debug)]
@@ -56,7 +62,8 @@ pub(crate) struct Definition {
 impl Declarations {
     /// A provider may be declared in several parts.
     pub fn add(&mut self, provider: Provider) {
-        match self.providers.iter_mut().find(|known| known.name == provider.name) {
+        let position = *self.positions.entry(provider.name.clone()).or_insert(self.providers.len());
+        match self.providers.get_mut(position) {
             Some(known) => known.probes.extend(provider.probes),
             None => self.providers.push(provider),
         }
@@ -73,6 +80,12 @@ impl Declarations {
         &self,
         names: impl Fn(&Provider, &Probe) -> [String; N],
     ) -> Result<()> {
+        if let Some((_, extra)) = self.probes().nth(MAX_PROBES) {
+            return Err(extra.at.error(format!("a file has at most {MAX_PROBES} probes")));
+        }
+        if let Some(extra) = self.definitions.get(MAX_TYPES) {
+            return Err(extra.at.error(format!("a file defines at most {MAX_TYPES} types")));
+        }
         let mut owners: HashMap<String, &Probe> = HashMap::new();
         for (provider, probe) in self.probes() {
             if let Some(extra) = probe.parameters.get(MAX_ARGUMENTS) {

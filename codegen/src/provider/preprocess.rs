@@ -10,6 +10,8 @@ use crate::error::Result;
 
 /// Bounds what a few nested macros can grow to.
 const MAX_EXPANSION_STEPS: usize = 4096;
+/// And what all of them together can: ten times a file with as many probes as are allowed.
+const MAX_TOKENS: usize = 4_000_000;
 
 #[derive(Default)]
 pub(crate) struct Preprocessed {
@@ -52,6 +54,11 @@ pub(crate) fn preprocess(items: Vec<Item>, defines: &[String]) -> Result<Preproc
             Item::Directive(tokens) => state.directive(&tokens, guard)?,
             Item::Token(token) if state.is_active() => {
                 let words = state.expand(&token)?;
+                if state.tokens.len() > MAX_TOKENS {
+                    return Err(token.at.error(format!(
+                        "a file has at most {MAX_TOKENS} words, with its macros expanded"
+                    )));
+                }
                 state.tokens.extend(words.into_iter().map(|text| Token { text, ..token.clone() }));
             }
             Item::Token(_) => {}

@@ -67,6 +67,7 @@ pub(crate) fn parse(text: &str, file: &str) -> Result<Declarations> {
             probes: in_file_order(&file.probes).map(probe).collect::<Result<_>>()?,
             at,
         }],
+        ..Declarations::default()
     })
 }
 

@@ -8,7 +8,7 @@ mod types;
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::file::read_provider;
+use crate::file::read_text;
 use crate::header::MAX_ARGUMENTS;
 use crate::provider::lexer::lex;
 use crate::provider::preprocess::preprocess;
@@ -47,7 +47,7 @@ impl ProviderFile {
     /// Reads a `.toml` provider, or with any other extension a D one. `defines` are `NAME` or
     /// `NAME=VALUE`, for its `#if`s.
     pub fn read(path: &Path, defines: &[String]) -> Result<Self> {
-        let (text, name) = (read_provider(path)?, path.display().to_string());
+        let (text, name) = (read_text(path)?, path.display().to_string());
         let declarations =
             if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
                 provider::toml::parse(&text, &name)?

@@ -100,7 +100,7 @@ pub(super) struct Line {
 /// The directives in one source file.
 pub(super) fn scan(path: &Path, source: usize, text: &str) -> Result<Vec<Line>> {
     let mut lines: Vec<Line> = Vec::new();
-    for (index, text) in text.trim_start_matches('\u{feff}').lines().enumerate() {
+    for (index, text) in text.lines().enumerate() {
         let origin = || Origin::new(path, index + 1, text);
         // Doxygen marks a group with `//@{` and `//@}`.
         let Some(directive) =

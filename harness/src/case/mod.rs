@@ -10,8 +10,9 @@ mod value;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 
-use crate::error::{At, Error, Result};
+use crate::error::{At, Result, read_text};
 use crate::matrix::{Axis, Family, TracerFamily};
 pub(crate) use clause::Clause;
 pub(crate) use condition::{Condition, Facts};
@@ -21,6 +22,8 @@ pub(crate) use value::Value;
 
 /// The variant that builds a case's C files as C++.
 const CXX_VARIANT: &str = "c++";
+const MAX_DIRECTIVES: usize = 100_000;
+const MAX_VARIANTS: usize = 256;
 
 /// One program to build and trace. A file or folder with `variants:` gives several.
 #[derive(Clone, Debug)]
@@ -32,7 +35,7 @@ pub struct Case {
     pub(crate) variant: Option<String>,
     /// The main file comes first.
     pub(crate) sources: Vec<Source>,
-    directives: Vec<Directive>,
+    directives: Arc<[Directive]>,
 }
 
 #[derive(Clone, Debug)]
@@ -103,14 +106,7 @@ impl Case {
         std::sync::LazyLock::force(&crate::process::STARTED);
         let (mut lines, mut sources) = (Vec::new(), Vec::new());
         for (index, (file, language)) in files.iter().enumerate() {
-            let text = std::fs::read(file).at(file)?;
-            if text.contains(&0) {
-                return Err(Error::Other(format!(
-                    "{} has NUL bytes; save it as UTF-8",
-                    file.display()
-                )));
-            }
-            let text = String::from_utf8_lossy(&text).replace("\r\n", "\n").replace('\r', "\n");
+            let text = read_text(file)?;
             lines.extend(directive::scan(file, index, &text)?);
             let uses_sdt = text
                 .lines()
@@ -124,13 +120,19 @@ impl Case {
                 digest: crate::results::digest(&text),
             });
         }
+        if let Some(extra) = lines.get(MAX_DIRECTIVES) {
+            return Err(extra
+                .origin
+                .clone()
+                .error(format!("a case has at most {MAX_DIRECTIVES} directives")));
+        }
         if path.is_dir() {
             refuse_directives_in_headers(path)?;
         }
         let (declarations, lines): (Vec<_>, Vec<_>) =
             lines.into_iter().partition(|line| line.name == "variants");
         let variants = parse_variants(declarations)?;
-        let directives: Vec<_> =
+        let directives =
             lines.into_iter().map(|line| line.parse(&variants)).collect::<Result<_>>()?;
         let selector = path.display().to_string();
         let case = Self { name: name.to_owned(), selector, variant: None, sources, directives };
@@ -146,7 +148,7 @@ impl Case {
             self.directives.iter().any(|directive| matches!(directive.kind, Kind::Bpftrace(_)));
         let has_expect =
             self.directives.iter().any(|directive| matches!(directive.kind, Kind::Expect(..)));
-        for Directive { origin, source, kind, .. } in &self.directives {
+        for Directive { origin, source, kind, .. } in self.directives.iter() {
             let problem = match kind {
                 Kind::Output(_) if !has_clause => {
                     "`output` is for what a `bpftrace` clause prints; for the program's own output, \
@@ -236,10 +238,7 @@ fn refuse_directives_in_headers(folder: &Path) -> Result<()> {
             .extension()
             .is_some_and(|extension| ["h", "hh", "hpp"].iter().any(|known| extension == *known))
         {
-            let text = std::fs::read(&path).at(&path)?;
-            if let Some(line) =
-                directive::scan(&path, 0, &String::from_utf8_lossy(&text))?.into_iter().next()
-            {
+            if let Some(line) = directive::scan(&path, 0, &read_text(&path)?)?.into_iter().next() {
                 return Err(line
                     .origin
                     .error("directives are read from source files, not from headers"));
@@ -253,6 +252,11 @@ fn parse_variants(declarations: Vec<directive::Line>) -> Result<Vec<String>> {
     let mut variants: Vec<String> = Vec::new();
     for line in declarations {
         for name in line.body.split_whitespace() {
+            if variants.len() == MAX_VARIANTS {
+                return Err(line
+                    .origin
+                    .error(format!("a case has at most {MAX_VARIANTS} variants")));
+            }
             let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "+-_".contains(c));
             if line.condition.is_some() || !is_plain || Condition::parse(name, &variants).is_ok() {
                 return Err(line.origin.error(

@@ -12,8 +12,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use serde::Serialize;
-use usdt_notes::Arch;
 use usdt_notes::check::{Effect, Support};
+use usdt_notes::{Arch, Argument, Operand};
 
 use crate::error::{Error, Result, write_file};
 use crate::matrix::Family;
@@ -90,8 +90,13 @@ impl Survey {
         let mut forms: Vec<(Arch, &str)> = Vec::new();
         for spec in specs.iter().map(|spec| spec.trim()) {
             let before = forms.len();
+            // A bare number is a constant on arm64, and only in Intel syntax on x86-64.
+            let is_own =
+                |arch: Arch| !matches!(Argument::parse(spec, Some(arch)).operand, Operand::Text(_));
+            let has_owner = architectures.iter().copied().any(is_own);
             let problems: Vec<_> = architectures
                 .iter()
+                .filter(|&&arch| !has_owner || is_own(arch))
                 .filter_map(|&arch| {
                     source(arch, spec)
                         .map(|_| forms.push((arch, spec)))

@@ -88,7 +88,7 @@ fn data(placement: &Placement<'_>) -> String {
         text += ".section .tdata,\"awT\"\n.balign 16\nusdt_thread:\n";
     }
     let offset = placement.offset.unwrap_or(MARGIN);
-    let _ = write!(text, ".org {start} + {offset}, {POISON}\n");
+    let _ = writeln!(text, ".org {start} + {offset}, {POISON}");
     text += &bytes(
         placement.value.iter().copied().filter(|_| placement.offset.is_some()).chain([POISON]),
     );

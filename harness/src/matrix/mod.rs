@@ -14,7 +14,7 @@ use toml::Spanned;
 use usdt_notes::Arch;
 
 use crate::Origin;
-use crate::error::{At, Error, Result};
+use crate::error::{Error, Result, read_text};
 use crate::text::unknown;
 use crate::version::Version;
 use file::{CompilerTable, MatrixFile, Parsed, Word};
@@ -155,12 +155,12 @@ fn values<T: Copy>(list: Option<Vec<Parsed<T>>>, default: &[T]) -> Vec<T> {
 impl Matrix {
     /// Reads the file at `path`.
     pub fn load(path: &Path) -> Result<Self> {
-        Self::parse(&std::fs::read_to_string(path).at(path)?, path)
+        Self::parse(&read_text(path)?, path)
     }
 
     /// Parses `text`. Errors name `path`, and relative paths start from its folder.
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
-        let source = Source { path, text: text.trim_start_matches('\u{feff}') };
+        let source = Source { path, text };
         let folder = path.parent().unwrap_or(Path::new(""));
         let file: MatrixFile = toml::from_str(source.text)
             .map_err(|error| source.error(error.span().unwrap_or_default(), error.message()))?;

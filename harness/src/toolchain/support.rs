@@ -8,7 +8,8 @@ use crate::Failure;
 use crate::error::{At, Result, write_file};
 use crate::memo::Memo;
 
-static USDT_SYS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../usdt-sys/src");
+/// Through a link, which `cargo package` replaces with the files.
+static USDT_SYS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/usdt-sys");
 
 pub(crate) struct Support {
     folder: PathBuf,

@@ -17,6 +17,7 @@ pub(super) enum Quirk {
     Hex,
     Hashed,
     HugeConstant,
+    LowestConstant,
     SymbolAddress,
     SymbolOffset,
     OddSymbol,
@@ -85,6 +86,7 @@ impl Quirk {
         match number.notation {
             Notation::Hex => Some(Self::Hex),
             Notation::Hashed => Some(Self::Hashed),
+            Notation::Decimal if number.value == i64::MIN.into() => Some(Self::LowestConstant),
             Notation::Decimal => i64::try_from(number.value).is_err().then_some(Self::HugeConstant),
         }
     }
@@ -144,6 +146,9 @@ impl Quirk {
                 "has a number that is not a plain, signed 64-bit decimal",
                 "write it as one, or pass the value in a register",
             ),
+            Self::LowestConstant => {
+                (OPERAND, "is the lowest 64-bit constant", "pass it in a register")
+            }
             Self::SymbolAddress | Self::SymbolOffset | Self::OddSymbol => {
                 (OPERAND, "is addressed by a symbol", OUR_MACROS)
             }

@@ -29,9 +29,10 @@ pub struct Signals {
 
 impl Signals {
     pub fn catch() -> io::Result<Self> {
-        // SAFETY: ignoring a signal runs no code. Each gets its handler just below.
         let was_ignored = |&one: &Signal| {
-            matches!(unsafe { signal(one, SigHandler::SigIgn) }, Ok(SigHandler::SigIgn))
+            // SAFETY: ignoring a signal runs no code. Each gets its handler just below.
+            let before = unsafe { signal(one, SigHandler::SigIgn) };
+            matches!(before, Ok(SigHandler::SigIgn))
         };
         let ignored: Vec<_> = FATAL.into_iter().filter(was_ignored).collect();
         // `nohup` means it; a shell ignores SIGINT for every command in the background.

@@ -10,7 +10,7 @@ pub mod deferred;
 mod formatted;
 #[doc(hidden)]
 pub mod literal;
-mod primitive;
+pub mod primitive;
 #[doc(hidden)]
 pub mod registers;
 mod scalars;

@@ -91,6 +91,11 @@ impl Shape {
         Self { kind, place, first, second }
     }
 
+    /// The shape of a constant that has this value in the note.
+    pub const fn of_constant(self, value: i64) -> Self {
+        if is_misread(value) { Self { place: Place::Register, ..self } } else { self }
+    }
+
     pub const fn slots(self) -> usize {
         if self.second == 0 { 1 } else { 2 }
     }
@@ -99,6 +104,11 @@ impl Shape {
     pub const fn code(self) -> u16 {
         (self.place as u16) << 8 | self.kind as u16
     }
+}
+
+/// On arm64, gdb reads this constant, which is also the bits of -0.0, as one more than it is.
+pub const fn is_misread(constant: i64) -> bool {
+    cfg!(target_arch = "aarch64") && constant == i64::MIN
 }
 
 /// Exposed, so that the optimiser assumes that the site may read what it points to.

@@ -35,8 +35,12 @@ macro_rules! __usdt_emit {
                 $(
                     $size = const $type::SHAPE.first,
                     $second = const $type::SHAPE.second,
-                    $kind = const $type::SHAPE.code(),
-                    $wide = in(reg) $crate::__private::wide(&$wide, false $(|| !::core::stringify!($narrow).is_empty())?),
+                    $kind = const $type::SHAPE$(.of_constant($crate::__private::immediate::<$type, _>(&$constant_value)))?.code(),
+                    $wide = in(reg) $(if const { $crate::__private::is_misread($crate::__private::immediate::<$type, _>(&$constant_value)) } {
+                        $crate::Primitive::words(&$wide)[0]
+                    } else)? {
+                        $crate::__private::wide(&$wide, false $(|| !::core::stringify!($narrow).is_empty())?)
+                    },
                     $($narrow = in(reg) $crate::__private::narrow(&$wide),)?
                     $($constant = const $crate::__private::immediate::<$type, _>(&$constant_value),)?
                 )*

@@ -1,0 +1,54 @@
+//! What probes cost a release build, in time and in bytes.
+
+use anyhow::Result;
+
+use crate::peers::{Emitter, Probe};
+use crate::workshop::{Workshop, heading, least};
+
+const SITES: usize = 1000;
+const SITES_PER_FUNCTION: usize = 10;
+const EMITTERS: [Emitter; 3] = [Emitter::Ours, Emitter::Probe, Emitter::Usdt];
+
+/// Each site is a probe of its own, with two arguments.
+fn program(emitter: Emitter, sites: usize) -> String {
+    let probes: Vec<Probe<'_>> =
+        (0..sites).map(|at| (format!("p{at}"), vec![("u64", "id"), ("i32", "status")])).collect();
+    let (mut functions, mut calls) = (String::new(), String::new());
+    for (at, probes) in probes.chunks(SITES_PER_FUNCTION).enumerate() {
+        let body: String = probes.iter().map(|probe| emitter.fire(probe) + "\n").collect();
+        functions += &format!("#[inline(never)]\nfn f{at}(id: u64, status: i32) {{\n{body}}}\n");
+        calls += &format!("f{at}(count as u64, count as i32);\n");
+    }
+    format!(
+        "{}{functions}fn main() {{\nlet count = std::env::args().count();\n{calls}println!(\"hello\");\n}}\n",
+        emitter.declare(&probes)
+    )
+}
+
+pub fn run(workshop: &Workshop) -> Result<()> {
+    let build = |emitter: Emitter, sites, is_cold| {
+        emitter.prepare(workshop, &program(emitter, sites))?;
+        if is_cold {
+            workshop.shell(&format!("rm -rf {}/target", emitter.folder()))?;
+        }
+        workshop.seconds(&emitter.build_script())
+    };
+    let sizes = || least(1, &EMITTERS, |emitter| workshop.size(&emitter.program()));
+    let [ours, probe] =
+        least(5, &[Emitter::Ours, Emitter::Probe], |&emitter| build(emitter, 1, true))?;
+    let (cold, small) = ([ours, probe, build(Emitter::Usdt, 1, true)?], sizes()?);
+    let many = least(2, &EMITTERS, |&emitter| build(emitter, SITES, false))?;
+    let large = sizes()?;
+    let bytes = [0, 1, 2].map(|at| (large[at] - small[at]) / (SITES - 1) as f64);
+    heading(&["", "usdt-sys", "`probe`", "`usdt`", "ours over `probe`", "`usdt` over ours"]);
+    for (name, digits, [ours, probe, usdt]) in
+        [("hello world, cold, s", 2, cold), ("1,000 sites, s", 2, many), ("bytes a site", 0, bytes)]
+    {
+        println!(
+            "| {name} | {ours:.digits$} | {probe:.digits$} | {usdt:.digits$} | {:.2}× | {:.1}× |",
+            ours / probe,
+            usdt / ours
+        );
+    }
+    Ok(())
+}

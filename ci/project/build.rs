@@ -1,0 +1,3 @@
+fn main() -> Result<(), usdt_gen::Error> {
+    usdt_gen::Builder::new("src/probes.d").run()
+}

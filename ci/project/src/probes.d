@@ -1,0 +1,1 @@
+provider shop { probe sale(uint32_t count, string item); };

@@ -1,0 +1,99 @@
+//! Runs the examples in the manual, each page in a folder of its own.
+//!
+//! A code block whose opening line names a file is written to it. In a `console` block, each `$`
+//! line is run, and must print the lines after it; a line that ends in `...` may go on. The pages
+//! show x86-64, so addresses, operands, process ids and the folder are not compared.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+const KIT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn comparable(text: &str, folder: &Path) -> Vec<String> {
+    static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?m)^0x[0-9a-f]+ +(0x[0-9a-f]+)?|@(\[[^\]]*\]|[^\s`]+)|^\d+( \d+)? (?<probe>\w+:)|"[pt]id":\d+"#).unwrap()
+    });
+    let text = text.replace(folder.to_str().unwrap(), "/home/you");
+    let text = VARIABLE.replace_all(&text, "#$probe");
+    text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+}
+
+fn run(command: &str, expected: &str, folder: &Path) {
+    // Only root can run these without being asked for a password.
+    if command.starts_with("sudo ") && !nix::unistd::geteuid().is_root() {
+        return;
+    }
+    let usdt = Path::new(env!("CARGO_BIN_EXE_usdt")).parent().unwrap();
+    let shell = duct::cmd!("sh", "-ec", format!("set +e; {}", command.trim_start_matches("sudo ")))
+        .dir(folder)
+        .env("PATH", format!("{}:{}", usdt.display(), std::env::var("PATH").unwrap()))
+        .env("TMPDIR", folder)
+        .env_remove("CARGO_TARGET_DIR")
+        .env_remove("GITHUB_ACTIONS")
+        .env_remove("GITHUB_STEP_SUMMARY");
+    let output = shell.stdin_null().stdout_capture().stderr_capture().unchecked().run().unwrap();
+    let [printed, complaints] =
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    let (found, wanted) = (comparable(printed.trim(), folder), comparable(expected.trim(), folder));
+    let agree = |(found, wanted): (&String, &String)| {
+        wanted.strip_suffix("...").map_or(found == wanted, |start| found.starts_with(start))
+    };
+    let is_right = output.status.success()
+        && found.len() == wanted.len()
+        && found.iter().zip(&wanted).all(agree);
+    assert!(is_right, "$ {command}\n{printed}{complaints}\nexpected:\n{expected}");
+}
+
+fn follow(page: &str) {
+    let top = tempfile::tempdir().unwrap();
+    let (folder, target) =
+        (top.path().join("project"), Path::new(env!("CARGO_TARGET_TMPDIR")).join(page));
+    [&folder, &target].into_iter().try_for_each(std::fs::create_dir_all).unwrap();
+    std::os::unix::fs::symlink(KIT, top.path().join("usdt-kit")).unwrap();
+    std::os::unix::fs::symlink(target, folder.join("target")).unwrap();
+    std::fs::copy(Path::new(KIT).join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+    let (text, mut commands) = (std::fs::read_to_string(Path::new(KIT).join(page)).unwrap(), 0);
+    for block in text.split("\n```").skip(1).step_by(2) {
+        let (opening, body) = block.split_once('\n').unwrap();
+        match opening.split_once(' ') {
+            Some((_, name)) => {
+                std::fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
+                std::fs::write(folder.join(name), format!("{body}\n")).unwrap();
+            }
+            None if opening == "console" => {
+                for step in format!("\n{body}").split("\n$ ").skip(1) {
+                    let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
+                    run(command, expected, &folder);
+                    commands += 1;
+                }
+            }
+            // These take minutes, or are what runs this test.
+            None => {
+                assert_eq!(opening, "sh", "a block of {page} is neither written nor run:\n{body}")
+            }
+        }
+    }
+    assert!(commands > 0);
+}
+
+macro_rules! pages {
+    ($($test:ident $page:literal)*) => {$(
+        #[test]
+        fn $test() {
+            follow($page);
+        }
+    )*};
+}
+
+pages! {
+    readme "README.md"
+    rust "docs/rust.md"
+    c "docs/c.md"
+    providers "docs/providers.md"
+    inspecting "docs/inspecting.md"
+    cases "docs/cases.md"
+    matrix "docs/matrix.md"
+    decoding "docs/decoding.md"
+}
