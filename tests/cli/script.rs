@@ -45,9 +45,8 @@ fn each_bpftrace_prints_names_signs_and_strings() {
 
 #[test]
 fn odd_names_and_paths_stay_text() {
-    let (sandbox, path) = (Sandbox::new(), "it's a: $1 {é}, x");
-    let probes =
-        [("a b", "100%s", "-4@$-1"), ("a", "x\"); system(\"id", ""), ("a", "wide", "16@%rax")];
+    let (sandbox, path) = (Sandbox::new(), r#"it's "a" $1 {é}, x"#);
+    let probes = [("a b", "100%s", "-4@$-1"), ("a", "x\n}", ""), ("a", "wide", "16@%rax")];
     sandbox.write(path, probed_program(Arch::X86_64, &probes));
     let run = sandbox
         .usdt(&["script", path])
@@ -55,7 +54,8 @@ fn odd_names_and_paths_stay_text() {
         .says(&["a:wide is left out", "cannot spell its name"]);
     let code: Vec<_> =
         run.stdout.lines().filter(|line| !line.is_empty() && !line.starts_with("//")).collect();
-    let point = format!("usdt:\"{}\":\"a b\":\"100%s\"", sandbox.path(path).display());
+    let point =
+        format!("usdt:\"{}\":\"a b\":\"100%s\"", sandbox.path(r#"it's \"a\" $1 {é}, x"#).display());
     assert_eq!(code, [&point, "{", "\tprintf(\"%d a b:100<25>s %ld\\n\", pid, arg0);", "}"]);
 
     if nix::unistd::geteuid().is_root() && NATIVE == "x86_64" {

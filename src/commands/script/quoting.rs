@@ -3,22 +3,31 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use usdt_harness::text::is_unprintable;
 
-/// What bpftrace expands or cuts at, even between quotes.
-const UNQUOTABLE: [char; 6] = ['*', '[', ']', '?', '\\', '"'];
+use crate::remark;
+
+/// What bpftrace expands or drops, even between quotes.
+const UNQUOTABLE: [char; 4] = ['*', '[', ']', '\\'];
 
 fn quoted(text: &str) -> Option<String> {
-    let is_fit = |c: char| !c.is_control() && !UNQUOTABLE.contains(&c);
-    (!text.is_empty() && text.chars().all(is_fit)).then(|| format!("\"{text}\""))
+    let is_fit = |c: char| !is_unprintable(c) && !UNQUOTABLE.contains(&c);
+    (!text.is_empty() && text.chars().all(is_fit))
+        .then(|| format!("\"{}\"", text.replace('"', "\\\"")))
 }
 
 /// The path as a part of an attach point.
 pub fn path(path: &Path) -> Result<String> {
     let Some(text) = path.to_str().and_then(quoted) else {
         bail!(
-            "bpftrace cannot name a path with control characters or any of * [ ] ? \\ \"; use a link to it"
+            "bpftrace cannot name a path with control characters or any of * [ ] \\; use a link to it"
         );
     };
+    if text.contains(':') {
+        remark(
+            "warning: bpftrace 0.17 cannot name a path with a colon; for that version, use a link",
+        );
+    }
     Ok(text)
 }
 

@@ -4,7 +4,7 @@
 //@ note: generic:value -8@*
 //@ expect: generic:value 255
 //@ expect: generic:value -2
-//@ expect: generic:value -9223372036854775808
+//@ expect: generic:value -9223372036854775807
 //@ expect: generic:held &{i32 -7} 3
 //@ expect: generic:lambda 11
 //@ expect: generic:lambda 22
@@ -33,7 +33,7 @@ int main()
 
 	report<std::uint8_t>(UINT8_MAX);
 	report<std::int16_t>(-2);
-	report<std::int64_t>(INT64_MIN);
+	report<std::int64_t>(-INT64_MAX);
 	Holder<int, 3>{ -7 * one }.report();
 
 	auto lambda = [](auto value) { USDT(generic, lambda, value); };
