@@ -11,8 +11,10 @@ const RUST_PARAMETERS: &str = "a: u64, b: u64, i: i32, c: u8, p: &[u64; 4], s: &
 const C_PARAMETERS: &str =
     "unsigned long a, unsigned long b, int i, unsigned char c, unsigned long *p, unsigned long *s";
 
-/// The name of each shape, and its arguments with their types in Rust. C has the same expressions.
-const SHAPES: [(&str, &[(&str, &str)]); 12] = [
+/// A name, and arguments with their types in Rust. C has the same expressions.
+type Shape = (&'static str, &'static [(&'static str, &'static str)]);
+
+const SHAPES: [Shape; 12] = [
     ("none", &[]),
     ("a constant", &[("u32", "404")]),
     ("two constants", &[("i32", "-1"), ("u64", "7")]),
@@ -69,7 +71,7 @@ pub fn run(workshop: &Workshop) -> Result<()> {
 }
 
 fn c(workshop: &Workshop, arch: Arch, compiler: &str, probe: &str) -> Result<Vec<usize>> {
-    let function = |(index, (_, arguments)): (usize, &(&str, &[(&str, &str)]))| {
+    let function = |(index, (_, arguments)): (usize, &Shape)| {
         let listed: String = arguments.iter().map(|(_, value)| format!(", {value}")).collect();
         format!("void shape{index}({C_PARAMETERS}) {{ {probe}(bench, p{index}{listed}); }}\n")
     };

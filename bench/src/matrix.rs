@@ -44,10 +44,8 @@ pub fn speed(workshop: &Workshop) -> Result<()> {
     };
     let (start, cold) = (Instant::now(), test("as expected")?);
     wait_for_the_kernel(workshop)?;
-    let (detached, warm) = (
-        start.elapsed().as_secs_f64(),
-        test(&format!("{} of these verdicts are cached", builds.len()))?,
-    );
+    let (detached, warm) =
+        (start.elapsed().as_secs_f64(), test(&format!("; {} from the cache", builds.len()))?);
     heading(&[&format!("{} cells", builds.len()), "s", "faster by"]);
     for (name, time) in [
         ("one at a time", plain),

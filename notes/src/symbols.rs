@@ -57,6 +57,15 @@ impl ProbeFile<'_> {
         }
     }
 
+    /// Whether the symbols of its static variables are gone, so that a global may only share the
+    /// name of the one that a note means.
+    pub fn is_stripped(&self) -> bool {
+        let is_static = |symbol: object::Symbol<'_, '_>| {
+            symbol.is_local() && matches!(symbol.kind(), SymbolKind::Data | SymbolKind::Text)
+        };
+        !self.elf.symbols().any(is_static)
+    }
+
     /// The link-time address of the one function or variable called `name` that the file exports.
     pub fn export(&self, name: &str) -> Option<u64> {
         let all = self.elf.dynamic_symbols().flat_map(|symbol| definition(&symbol));

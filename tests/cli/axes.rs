@@ -33,6 +33,10 @@ fn each_value_takes_effect_and_pairwise_needs_few_cells() {
     let has = |linker, link| {
         rows.iter().any(|row| row["setting"]["linker"] == linker && row["setting"]["link"] == link)
     };
+    sandbox
+        .test(&["case.c", "--lto", "yes", "--linker", "lld"])
+        .exits(2)
+        .says(&["lld cannot do gcc's LTO"]);
     assert!(has("gold", "static") && has("mold", "shared"));
 }
 

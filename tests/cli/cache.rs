@@ -60,9 +60,7 @@ fn verdict(sandbox: &Sandbox, more: &[&str]) -> String {
 fn a_verdict_is_reused_until_something_that_matters_changes() {
     let sandbox = with_a_case();
     assert_eq!(verdict(&sandbox, &[]), "pass");
-    Run::of(&command(&sandbox, &["-v"]))
-        .exits(0)
-        .says(&["(cached)", "1 of these verdicts are cached"]);
+    Run::of(&command(&sandbox, &["-v"])).exits(0).says(&["(cached)", "; 1 from the cache"]);
     assert_eq!(verdict(&sandbox, &["--no-cache"]), "pass");
     assert_eq!(
         verdict(sandbox.write("include/n.h", "#define N 1"), &[]),
@@ -70,7 +68,11 @@ fn a_verdict_is_reused_until_something_that_matters_changes() {
         "contents count, not times"
     );
 
-    let changes: [&dyn Fn(u32); 4] = [
+    let changes: [&dyn Fn(u32); 5] = [
+        &|more| {
+            sandbox.write(&format!("version{more}.h"), format!("#define N {}", 1 + more));
+            sandbox.run(&format!("ln -sf ../version{more}.h include/n.h")).exits(0);
+        },
         &|more| _ = sandbox.write("include/n.h", format!("#define N {}", 1 + more)),
         &|more| set_archive(&sandbox, 10 + more),
         &|more| set_compiler(&sandbox, 100 + more),

@@ -57,7 +57,12 @@ fn any_spec_can_be_tried_and_a_bad_one_spoils_no_other() {
         "| `-2@-600(%r9,%r9,2)` | ok | ok |\n| `5@(%rsp)` | ok | refused |\n| `2@%dx` | ok | ok |",
         "### aarch64\n\n| spec | builtin | gdb-16 |\n|---|---|---|\n| `-4@[x7, -36]` | ok | ok |\n",
     ]);
-    for bad in ["8@\");system(\"id", "8@%rax 8@%rbx", "0@%rax", "8@%gs:8", "<absent>"] {
+    let run =
+        sandbox.run("usdt conform --json --tracer builtin --spec 8@%rip --spec 8@%rdx").exits(2);
+    assert_eq!(run.says(&["cannot try `8@%rip`"]).column("verdict"), ["ok"]);
+    for bad in
+        ["8@\");system(\"id", "8@%rax 8@%rbx", "0@%rax", "8@%gs:8", "4@main(%rip)", "<absent>"]
+    {
         sandbox
             .usdt(&["conform", "--tracer", "builtin", "--spec", bad])
             .exits(2)

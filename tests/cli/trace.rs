@@ -86,6 +86,11 @@ fn what_the_note_lacks_is_said_and_never_guessed() {
         "{events:?}"
     );
     assert_eq!(events[2][0]["known"], "0300000000000000");
+    sandbox
+        .write("two.c", "int twin; void two(int n) {}")
+        .run("gcc-12 -O2 -w -rdynamic -s one.c two.c -o q")
+        .exits(0);
+    sandbox.run("usdt trace ./q").exits(0).says(&["takes `twin` for the global", "stripped"]);
     sandbox.run("strip p").exits(0);
     sandbox.run("usdt trace ./p").exits(0).says(&["no symbol `twin`", "holds 8 of its 16 bytes"]);
 }
@@ -186,6 +191,25 @@ fn after_sigterm_a_started_command_runs_on() {
     assert_eq!(tracer.wait().unwrap().code(), Some(143));
     drop(input);
     assert!(std::io::read_to_string(tracer.stdout.unwrap()).unwrap().ends_with("ended with 5\n"));
+}
+
+#[test]
+fn a_reader_that_stalls_does_not_keep_sigterm_from_detaching() {
+    let (sandbox, mut command) = (Sandbox::new(), Command::new(USDT));
+    sandbox.case(
+        "p.c",
+        &[],
+        r#"do USDT(a, tick); while (USDT_IS_ACTIVE(a, tick)); fputs("free", stderr);"#,
+    );
+    sandbox.run("usdt header -o usdt.h").exits(0);
+    sandbox.run("gcc-12 p.c -o p").exits(0);
+    command.arg("trace").arg(sandbox.path("p")).stderr(Stdio::piped());
+    let mut tracer = tracing(command);
+    // A pipe's worth of events takes a fraction of this.
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    kill(Pid::from_raw(tracer.id().cast_signed()), Signal::SIGTERM).unwrap();
+    assert_eq!(std::io::read_to_string(tracer.stderr.take().unwrap()).unwrap(), "free");
+    assert_eq!(tracer.wait().unwrap().code(), Some(143));
 }
 
 #[test]

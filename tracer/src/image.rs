@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use usdt_notes::{Arch, Fetch, FileBytes, Kind, ProbeFile, Segment, Site};
+use usdt_notes::{
+    Arch, Constant, Fetch, FileBytes, Kind, Memory, Operand, ProbeFile, Segment, Site,
+};
 
 use crate::Tracer;
 use crate::arch::machine;
@@ -48,7 +50,7 @@ pub(crate) struct Image {
 }
 
 impl Image {
-    /// `None` unless it is an ELF file for `arch`. `warn` hears of the sites that are left out.
+    /// `None` unless it is an ELF file for `arch`. `warn` hears of the sites that are in doubt.
     pub fn read(
         path: String,
         bytes: FileBytes,
@@ -99,7 +101,7 @@ fn add(
     file: &ProbeFile<'_>,
     site: &Site<'_>,
     tracer: &Tracer,
-) -> Result<(), &'static str> {
+) -> Result<(), String> {
     let arch = site.arch.ok_or("is not traced: its architecture is unknown")?;
     let code = file.code_of(site).ok_or("is not traced: there is no code there")?;
     let length = arch.nop_length(code).ok_or("is not traced: the instruction there is no nop")?;
@@ -124,8 +126,29 @@ fn add(
         probes: Vec::new(),
     });
     trap.probes.push(Arc::new(probe));
-    let is_whole = semaphore == site.semaphore;
-    is_whole.then_some(()).ok_or("may never fire: its semaphore is not in writable memory")
+    if semaphore != site.semaphore {
+        return Err("may never fire: its semaphore is not in writable memory".into());
+    }
+    assumed_symbol(file, site).map_or(Ok(()), |name| {
+        Err(format!("takes `{name}` for the global of that name; the file is stripped, so a static one cannot be ruled out"))
+    })
+}
+
+fn assumed_symbol<'a>(file: &ProbeFile<'_>, site: &Site<'a>) -> Option<&'a str> {
+    let mut symbols =
+        site.arguments().filter_map(|argument| match argument.understood(site.spec)? {
+            Operand::Immediate(Constant::Symbol(symbol))
+            | Operand::Memory(Memory { displacement: Some(Constant::Symbol(symbol)), .. }) => {
+                Some(symbol)
+            }
+            _ => None,
+        });
+    // What is reached through the GOT is no static.
+    let is_direct =
+        |how: Option<&str>| how.is_none_or(|how| !how.to_ascii_lowercase().starts_with("got"));
+    let found = symbols
+        .find(|symbol| is_direct(symbol.relocation) && file.address_of(symbol.name).is_some());
+    found.filter(|_| file.is_stripped()).map(|symbol| symbol.name)
 }
 
 /// The thread goes on at any other return instruction, which keeps a shadow stack in step too.

@@ -51,7 +51,7 @@ pub enum Notice<'a> {
         /// The process.
         pid: u32,
     },
-    /// Something is left untraced, for this reason. It may hold names from the file, unescaped.
+    /// Something is left untraced, or is in doubt. It may hold names from the file, unescaped.
     Warning(&'a str),
     /// Nothing has happened for some hundredths of a second.
     Idle,

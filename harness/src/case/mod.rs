@@ -237,12 +237,11 @@ fn refuse_directives_in_headers(folder: &Path) -> Result<()> {
         if path
             .extension()
             .is_some_and(|extension| ["h", "hh", "hpp"].iter().any(|known| extension == *known))
+            && let Some(line) = directive::scan(&path, 0, &read_text(&path)?)?.into_iter().next()
         {
-            if let Some(line) = directive::scan(&path, 0, &read_text(&path)?)?.into_iter().next() {
-                return Err(line
-                    .origin
-                    .error("directives are read from source files, not from headers"));
-            }
+            return Err(line
+                .origin
+                .error("directives are read from source files, not from headers"));
         }
     }
     Ok(())

@@ -33,6 +33,8 @@ pub struct Survey {
     pub plan: Plan,
     /// By the selector of the case.
     specs: HashMap<String, String>,
+    /// Why some specs have no case.
+    untried: Vec<String>,
 }
 
 /// What one tracer has made of one spec.
@@ -87,7 +89,7 @@ impl Survey {
         } else {
             selection.architectures.clone()
         };
-        let mut forms: Vec<(Arch, &str)> = Vec::new();
+        let (mut forms, mut untried): (Vec<(Arch, &str)>, _) = (Vec::new(), Vec::new());
         for spec in specs.iter().map(|spec| spec.trim()) {
             let before = forms.len();
             // A bare number is a constant on arm64, and only in Intel syntax on x86-64.
@@ -105,11 +107,13 @@ impl Survey {
                 })
                 .collect();
             if forms.len() == before {
-                return Err(Error::Other(format!("cannot try `{spec}`: {}", problems.join("; "))));
+                untried.push(format!("cannot try `{spec}`: {}", problems.join("; ")));
             }
         }
         if specs.is_empty() {
             forms.extend(Support::built_in().rows().iter().map(|row| (row.arch, row.spec)));
+        } else if forms.is_empty() {
+            return Err(Error::Other(untried.join("\n")));
         }
         let (mut selectors, mut by_selector) = (Vec::new(), HashMap::new());
         for &arch in &architectures {
@@ -125,12 +129,15 @@ impl Survey {
             }
         }
         let plan = Plan::new(matrix, Case::find(&selectors, || Ok(Vec::new()))?, selection)?;
-        Ok(Self { plan, specs: by_selector })
+        Ok(Self { plan, specs: by_selector, untried })
     }
 
     /// The readings in the `outcomes` of all cells, and what has kept any from being taken.
     pub fn readings(&self, outcomes: &[Outcome]) -> (Vec<Reading>, Vec<Gap>) {
-        let (mut readings, mut gaps, mut unfit) = (Vec::new(), Vec::new(), HashSet::new());
+        let untried =
+            self.untried.iter().map(|why| Gap { message: why.clone(), is_missing_tool: false });
+        let (mut readings, mut gaps, mut unfit) =
+            (Vec::new(), Vec::from_iter(untried), HashSet::new());
         for (cell, outcome) in self.plan.cells.iter().zip(outcomes) {
             let (spec, tracer) =
                 (&self.specs[&cell.case.selector], (&outcome.tracer, &outcome.arch));

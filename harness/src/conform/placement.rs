@@ -76,7 +76,12 @@ impl<'a> Placement<'a> {
             }
             Operand::Text(_) => unreachable!("an operand that is understood is no text"),
         }
-        Ok(placement)
+        let is_taken =
+            |name: &str| name == "main" || name.starts_with("usdt_") || name.starts_with("_start");
+        match placement.symbol {
+            Some((name, _)) if is_taken(name) => Err(format!("the program has its own `{name}`")),
+            _ => Ok(placement),
+        }
     }
 
     fn set_value(&mut self, value: i128) {

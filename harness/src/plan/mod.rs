@@ -171,8 +171,11 @@ impl Plan {
         }
         if cells.is_empty() {
             return Err(Error::Other(match program {
-                0 => "nothing to run: the cases need another compiler, tracer or header, or their `only:` rules these cells out".into(),
-                _ => format!("nothing to run: there are more shards than the {program} programs"),
+                0 => match settings.ruled_out {
+                    Some(reason) => format!("nothing to run: {reason}"),
+                    None => "nothing to run: the cases need another compiler or tracer, or their `only:` rules these cells out".into(),
+                },
+                _ => format!("nothing to run: there are more shards than programs, which number {program}"),
             }));
         }
         let (required, varied) = (profile.required, profile.settings.into_keys().collect());

@@ -13,6 +13,8 @@ pub(super) struct Settings {
     product: Vec<Setting>,
     is_pairwise: bool,
     covers: BTreeMap<Vec<Setting>, Vec<Setting>>,
+    /// Why a setting was last left out.
+    pub ruled_out: Option<&'static str>,
 }
 
 impl Settings {
@@ -25,7 +27,7 @@ impl Settings {
             };
             product = product.iter().flat_map(each).collect();
         }
-        Self { product, is_pairwise, covers: BTreeMap::new() }
+        Self { product, is_pairwise, covers: BTreeMap::new(), ruled_out: None }
     }
 
     /// `applies` says whether a cell has anything to run.
@@ -48,17 +50,18 @@ impl Settings {
             false => setting.clone(),
         };
         let mut seen = BTreeSet::new();
-        let fits = |setting: &Setting| {
-            can_link(setting, case, &kinds, facts.family)
-                && can_include(setting, case, &kinds)
-                && applies(setting)
-        };
-        let all: Vec<_> = self
+        let mut all = Vec::new();
+        for setting in self
             .product
             .iter()
             .map(respected)
-            .filter(|s| fits(s) && seen.insert(s.clone()))
-            .collect();
+            .filter(|one| seen.insert(one.clone()) && applies(one))
+        {
+            match obstacle(&setting, case, &kinds, facts.family) {
+                Some(reason) => self.ruled_out = Some(reason),
+                None => all.push(setting),
+            }
+        }
         if !self.is_pairwise {
             return all;
         }
@@ -66,33 +69,49 @@ impl Settings {
     }
 }
 
-fn can_link(setting: &Setting, case: &Case, kinds: &[&Kind], family: Family) -> bool {
+/// Why the case cannot be built this way.
+fn obstacle(
+    setting: &Setting,
+    case: &Case,
+    kinds: &[&Kind],
+    family: Family,
+) -> Option<&'static str> {
     let has = |wanted| {
         kinds.iter().any(|kind| matches!(kind, Kind::Library(library) if *library == wanted))
     };
-    let [linker, pie, link, lto] =
-        [Axis::Linker, Axis::Pie, Axis::Link, Axis::Lto].map(|axis| setting.get(axis));
+    let [linker, pie, link, lto, header] = Axis::ALL.map(|axis| setting.get(axis));
     let is_rust = case.sources[0].language == Language::Rust;
     let is_static_pie = link == "static" && (pie == "yes" || is_rust && pie == "default");
-    let impossible = [
-        link != "dynamic" && has(Library::Shared),
-        link == "shared" && (is_rust || has(Library::Static)),
-        linker == "gold" && is_static_pie,
-        // lld takes only LLVM's own intermediate code.
-        lto == "yes" && linker == "lld" && family == Family::Gcc,
-        lto == "yes" && (has(Library::Static) || family == Family::Rustc && !is_rust),
+    let is_ours_alone = case.has(Language::Rust)
+        || kinds.iter().any(|kind| matches!(kind, Kind::Provider(_) | Kind::Program(_)));
+    let has_own_header = || case.sources[0].path.with_file_name("usdt.h").exists();
+    let shares_semaphore = case.sources.iter().any(|source| source.uses_explicit_semaphore);
+    let obstacles = [
+        (
+            link != "dynamic" && has(Library::Shared),
+            "a case with a shared library is linked `dynamic`",
+        ),
+        (
+            link == "shared" && (is_rust || has(Library::Static)),
+            "only C and C++ with no library can be linked `shared`",
+        ),
+        (linker == "gold" && is_static_pie, "gold cannot link a static PIE"),
+        (lto == "yes" && linker == "lld" && family == Family::Gcc, "lld cannot do gcc's LTO"),
+        (
+            lto == "yes" && (has(Library::Static) || family == Family::Rustc && !is_rust),
+            "LTO is not tried across a case's libraries",
+        ),
+        (header != "usdt" && is_ours_alone, "Rust and typed providers take no other header"),
+        (
+            header != "usdt" && has_own_header(),
+            "the usdt.h beside the case would hide the header under test",
+        ),
+        (
+            header == "sdt" && shares_semaphore,
+            "sys/sdt.h has no semaphore that several probes share",
+        ),
     ];
-    !impossible.contains(&true)
-}
-
-fn can_include(setting: &Setting, case: &Case, kinds: &[&Kind]) -> bool {
-    let Some(header) = setting.chosen(Axis::Header) else { return true };
-    let is_ours_alone =
-        kinds.iter().any(|kind| matches!(kind, Kind::Provider(_) | Kind::Program(_)));
-    let sdt_lacks = case.sources.iter().any(|source| source.uses_explicit_semaphore);
-    // A header beside the source comes before any that a flag could name.
-    let has_its_own = case.sources[0].path.with_file_name("usdt.h").exists();
-    !(case.has(Language::Rust) || has_its_own || is_ours_alone || header == "sdt" && sdt_lacks)
+    obstacles.into_iter().find_map(|(holds, reason)| holds.then_some(reason))
 }
 
 /// Few of `all`, among which is every pair of values that is in any. Each is the first that adds most.

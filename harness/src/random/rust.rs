@@ -17,7 +17,7 @@ fn type_name(kind: Type) -> String {
         }
         Type::Bool => "bool".into(),
         Type::Float { bytes } => format!("f{}", 8 * bytes),
-        Type::Text => "&str".into(),
+        Type::Text => "&'static str".into(),
         Type::Pair => "u128".into(),
     }
 }

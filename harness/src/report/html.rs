@@ -81,7 +81,7 @@ fn mark(verdict: Verdict) -> char {
     match verdict {
         Verdict::Pass => '✓',
         Verdict::Fail => '✗',
-        Verdict::Xfail => 'x',
+        Verdict::Xfail => '~',
         Verdict::Xpass => '!',
         Verdict::Skip => '–',
     }

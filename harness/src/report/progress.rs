@@ -27,7 +27,7 @@ impl Meter {
             .expect("the template is valid");
         let bar = ProgressBar::new(2 * cells as u64).with_style(style);
         if bar.is_hidden() {
-            let _ = writeln!(std::io::stderr(), "running {cells} cells");
+            let _ = writeln!(std::io::stderr(), "cells to run: {cells}");
         } else {
             bar.enable_steady_tick(Duration::from_secs(1));
         }

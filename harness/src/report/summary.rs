@@ -60,10 +60,6 @@ impl fmt::Display for Summary {
             "{} passed, {} failed, {skipped} skipped, {expected} failed as expected",
             self.passed, self.failed
         )?;
-        if self.cached > 0 {
-            write!(f, "; {} of these verdicts are cached", self.cached)
-        } else {
-            Ok(())
-        }
+        if self.cached > 0 { write!(f, "; {} from the cache", self.cached) } else { Ok(()) }
     }
 }

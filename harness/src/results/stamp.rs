@@ -33,7 +33,7 @@ impl Stamps {
     }
 }
 
-/// A folder counts by the names in it, as a new header could hide another. Cases cannot.
+/// A folder counts by where it is and by the names in it, as a new header could hide another. Cases cannot.
 fn stamp(path: &Path) -> Option<String> {
     let file = path.metadata().ok()?;
     Some(if file.is_dir() {
@@ -44,7 +44,10 @@ fn stamp(path: &Path) -> Option<String> {
                     .extension()
                     .is_some_and(|end| end.as_encoded_bytes().starts_with(b"h") && end != "html")
         };
-        digest(format!("{:?}", names.filter(is_header).collect::<BTreeSet<_>>()))
+        digest(format!(
+            "{:?}",
+            (path.canonicalize().ok()?, names.filter(is_header).collect::<BTreeSet<_>>())
+        ))
     } else if file.is_file() && file.len() <= LARGEST_READ {
         digest(std::fs::read(path).ok()?)
     } else {

@@ -18,7 +18,10 @@ pub(super) fn inputs(folder: &Path, scratch: &Path) -> Option<BTreeSet<PathBuf>>
             let is_ours =
                 path.starts_with(scratch) || path.is_relative() && !path.starts_with("..");
             if !is_ours {
-                inputs.insert(folder.join(path).canonicalize().ok()?);
+                // With its links, any of which may come to point elsewhere.
+                let path =
+                    if path.is_relative() { folder.join(path).canonicalize().ok()? } else { path };
+                inputs.insert(Some(path).filter(|path| path.exists())?);
             }
         }
     }

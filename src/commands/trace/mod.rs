@@ -53,8 +53,8 @@ pub fn run(options: &Options) -> Result<u8> {
     if let Some(program) = options.command.first() {
         crate::output::refuse_to_replace(program.as_ref(), options.output.as_deref())?;
     }
-    let mut printer = Printer::new(options.output.as_deref(), options.json)?;
     let (signals, mut sites) = (Signals::catch()?, 0);
+    let mut printer = Printer::new(options.output.as_deref(), options.json, &signals)?;
     let listen = |notice: Notice<'_>| {
         match notice {
             Notice::Hit(mut hit) => printer.print(&hit.event()),

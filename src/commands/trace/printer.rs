@@ -9,12 +9,14 @@ use anyhow::{Context, Result};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use usdt_trace::{Event, Value};
 
+use super::signals::Signals;
 use crate::output::json_line;
 
 /// For a file of our own. Standard output gets each event at once, in step with the program's lines.
 const BUFFER_SIZE: usize = 64 << 10;
 
-pub struct Printer {
+pub struct Printer<'a> {
+    signals: &'a Signals,
     file: File,
     name: String,
     is_own_file: bool,
@@ -23,8 +25,8 @@ pub struct Printer {
     state: io::Result<()>,
 }
 
-impl Printer {
-    pub fn new(path: Option<&Path>, is_json: bool) -> Result<Self> {
+impl<'a> Printer<'a> {
+    pub fn new(path: Option<&Path>, is_json: bool, signals: &'a Signals) -> Result<Self> {
         let name = path.map_or("standard output".to_owned(), |path| path.display().to_string());
         let file = match path {
             Some(path) => File::options().create(true).append(true).open(path),
@@ -32,6 +34,7 @@ impl Printer {
         };
         let file = file.with_context(|| format!("cannot write to {name}"))?;
         Ok(Self {
+            signals,
             file,
             name,
             is_own_file: path.is_some(),
@@ -61,9 +64,27 @@ impl Printer {
 
     pub fn flush(&mut self) {
         if self.is_open() {
-            self.state = self.file.write_all(&self.pending);
+            self.state = self.write_pending();
         }
         self.pending.clear();
+    }
+
+    /// The tracer interrupts a write that waits. After a signal we then give up, or a reader that
+    /// has stalled would keep the process stopped.
+    fn write_pending(&mut self) -> io::Result<()> {
+        let mut rest = &self.pending[..];
+        while !rest.is_empty() {
+            match self.file.write(rest) {
+                Ok(0) => return Err(ErrorKind::WriteZero.into()),
+                Ok(count) => rest = &rest[count..],
+                Err(error) if error.kind() != ErrorKind::Interrupted => return Err(error),
+                Err(_) if self.signals.caught().is_some() => {
+                    return Err(ErrorKind::BrokenPipe.into());
+                }
+                Err(_) => {}
+            }
+        }
+        Ok(())
     }
 
     pub fn is_open(&self) -> bool {

@@ -4,6 +4,9 @@
 //! first byte. Detaching therefore restores the code first, and then lets each thread go as soon
 //! as it has stopped with no breakpoint's signal still to come.
 
+mod breakpoints;
+mod family;
+
 use std::any::Any;
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -16,9 +19,7 @@ use std::time::{Duration, Instant};
 
 use super::calls::{self, Status};
 use super::start::{self, Seized};
-use super::thread::Traced;
 use super::{PAUSE, Target, procfs};
-use crate::arch::{machine, native};
 use crate::error::{During, Result};
 use crate::space::{Images, Space};
 use crate::tracer::Listener;
@@ -204,118 +205,6 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// A report from a thread that we have not been told of yet.
-    fn stranger(&mut self, tid: i32, status: Status) -> Option<Task> {
-        let pid = procfs::process_of(tid).filter(|_| !matches!(status, Status::Ended(_)));
-        let sibling = self.tasks.values().find(|task| Some(task.pid) == pid).cloned();
-        match (pid, &sibling) {
-            (Some(_), None) => drop(self.early.insert(tid, (procfs::parent_of(tid), status))),
-            (_, Some(task)) => {
-                drop((self.tasks.insert(tid, task.clone()), self.bygone.insert(tid)))
-            }
-            (None, None) => drop((self.early.remove(&tid), self.bygone.insert(tid))),
-        }
-        sibling
-    }
-
-    /// `parent` is stopped in the system call that has started `tid`, unless it was killed there.
-    fn adopt(&mut self, tid: i32, parent: i32, task: &Task) {
-        if self.bygone.remove(&tid) {
-            return;
-        }
-        let pid = procfs::process_of(tid).unwrap_or(tid);
-        let space = task.space.as_ref().and_then(|shared| {
-            let space = shared.borrow();
-            if pid == task.pid || procfs::is_sharing_memory(parent, &space.memory) == Some(true) {
-                return Some(shared.clone());
-            }
-            Some(Rc::new(RefCell::new(space.fork(tid).ok()?)))
-        });
-        let child = Task { pid, space };
-        if self.is_detaching {
-            self.restore(tid, &child);
-        }
-        self.tasks.insert(tid, child);
-        self.reports.extend(self.early.remove(&tid).map(|(_, status)| (tid, status)));
-    }
-
-    /// A parent that is killed while it forks never reports the child.
-    fn forget(&mut self, tid: i32) {
-        let Some(task) = self.tasks.remove(&tid) else { return };
-        if self.tasks.values().all(|other| other.pid != task.pid) {
-            let is_last = self.tasks.is_empty();
-            let orphans =
-                self.early.iter().filter(|(_, (parent, _))| is_last || *parent == Some(task.pid));
-            for orphan in orphans.map(|(&orphan, _)| orphan).collect::<Vec<_>>() {
-                self.adopt(orphan, tid, &task);
-            }
-        }
-    }
-
-    /// Whichever thread calls exec takes on the id of the main one.
-    fn exec(&mut self, pid: i32) -> io::Result<()> {
-        self.tasks.remove(&calls::event_tid(pid)?);
-        let space =
-            (!self.is_detaching).then(|| Space::open(pid)).transpose().unwrap_or_else(|error| {
-                self.tell(Notice::Warning(&format!("process {pid} is not traced: {error}")));
-                None
-            });
-        let task = Task { pid, space: space.map(|space| Rc::new(RefCell::new(space))) };
-        self.refresh(pid, &task);
-        self.tasks.insert(pid, task);
-        self.announce();
-        Ok(())
-    }
-
-    /// Whether the SIGTRAP was one of ours. Anyone can send one, at any address.
-    fn take_breakpoint(&mut self, tid: i32, task: &Task) -> io::Result<bool> {
-        let (Some(space), Some(mut registers)) = (&task.space, calls::registers(tid)?) else {
-            return Ok(false);
-        };
-        let counter = *native::counter(&mut registers);
-        let address = counter.wrapping_sub(machine(native::ARCH).trap_length);
-        let (probes, memory) = (space.borrow().probes.clone(), space.borrow().memory.clone());
-        let Some(reached) = probes.at(address).filter(|_| space.borrow().owns(address)) else {
-            return Ok(false);
-        };
-        // The kernel drops a breakpoint's SIGTRAP if a sent one is pending. On arm64 the breakpoint
-        // then traps again; on x86_64 only a nop of several bytes shows that it has been passed.
-        let is_ours = calls::signal_code(tid)? == native::TRAP_CODE;
-        if !is_ours && (counter == address || counter == reached.resume_address()) {
-            return Ok(false);
-        }
-        if reached.is_loader() {
-            self.refresh(tid, task);
-        }
-        let ids = (task.pid.cast_unsigned(), tid.cast_unsigned());
-        let (mut thread, tracer) = (Traced::new(tid, &registers, &memory), self.tracer);
-        reached.hits(&mut thread, ids, tracer, |hit| self.tell(Notice::Hit(hit)));
-        if counter != reached.resume_address() {
-            *native::counter(&mut registers) = reached.resume_address();
-            calls::set_registers(tid, &mut registers)?;
-        }
-        Ok(is_ours)
-    }
-
-    /// Arms whatever the process has loaded since we last looked.
-    fn refresh(&mut self, tid: i32, task: &Task) {
-        let Some(space) = &task.space else { return };
-        let (mut space, mut warnings) = (space.borrow_mut(), Vec::new());
-        let modules = self.images.modules(tid, self.tracer, &mut |text| warnings.push(text));
-        // A thread that has ended has no mappings, which says nothing of its process.
-        let modules = modules.ok().filter(|modules| !modules.is_empty());
-        let added = modules.map(|modules| space.update(modules)).unwrap_or_default();
-        for module in added.iter().filter(|_| !self.should_stop).collect::<Vec<_>>() {
-            let (path, sites) = (&module.image.path, module.image.probes().count());
-            match space.arm(module, &mut |text| warnings.push(text)) {
-                Ok(()) if sites > 0 => self.tell(Notice::Armed { path, sites }),
-                Ok(()) => {}
-                Err(error) => warnings.push(format!("{path}: cannot write to its memory: {error}")),
-            }
-        }
-        warnings.iter().for_each(|text| self.tell(Notice::Warning(text)));
-    }
-
     fn announce(&mut self) {
         if !std::mem::replace(&mut self.is_ready, true) {
             self.tell(Notice::Ready { pid: self.root.cast_unsigned() });
@@ -336,18 +225,5 @@ impl<'a> Session<'a> {
             self.restore(tid, &task);
             let _ = calls::interrupt(tid);
         }
-    }
-
-    /// A library that is half-way through `dlclose` may be gone, so a failed write is no fault.
-    fn restore(&mut self, tid: i32, task: &Task) {
-        let Some(mut space) = task.space.as_ref().map(|space| space.borrow_mut()) else { return };
-        if space.is_restored() {
-            return;
-        }
-        let modules = self.images.modules(tid, self.tracer, &mut drop).unwrap_or_default();
-        if !modules.is_empty() {
-            space.update(modules);
-        }
-        let _ = space.restore();
     }
 }

@@ -1,7 +1,9 @@
 //! Compiles and links one case.
 
+mod c;
+mod rust;
+
 use std::collections::BTreeSet;
-use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -109,7 +111,7 @@ impl Build<'_> {
         for directive in self.directives {
             match &directive.kind {
                 Kind::Provider(file) | Kind::Program(file) => {
-                    inputs.insert(file.canonicalize().ok()?);
+                    inputs.insert(std::path::absolute(file).ok()?);
                 }
                 // Such as a folder after `-I`, a linker script, or a file of more flags.
                 Kind::Flags(flags) => {
@@ -126,19 +128,6 @@ impl Build<'_> {
 
     fn is_all_shared(&self) -> bool {
         self.setting.get(Axis::Link) == "shared"
-    }
-
-    fn link(
-        &self,
-        inputs: Vec<String>,
-        kind: impl IntoIterator<Item = String>,
-        output: &str,
-    ) -> Result<(), Failure> {
-        let language = if self.case.has(Language::Cxx) { Language::Cxx } else { Language::C };
-        let for_rust =
-            ["-lpthread", "-ldl", "-lm"].into_iter().filter(|_| self.case.has(Language::Rust));
-        let link = self.driver(language)?.args(inputs).args(kind).args(self.flags(0));
-        self.step(link.args(for_rust).args([&link_list(output), "-o", output]))
     }
 
     fn generate(&self, provider: &Path) -> Result<(), usdt_gen::Error> {
@@ -166,112 +155,6 @@ impl Build<'_> {
             _ => None,
         });
         flags.flatten().collect()
-    }
-
-    fn driver(&self, language: Language) -> Result<Command, Failure> {
-        let driver = match language {
-            Language::Cxx => self
-                .toolchain
-                .cxx()
-                .map_err(|missing| Failure::new(Stage::Setup, missing.problem))?,
-            _ => self.toolchain.drivers.c.clone(),
-        };
-        let lto = linking::c_common(self.setting).filter(|_| !self.case.has(Language::Rust));
-        Ok(driver.arg(format!("-{}", self.opt)).args(lto).args(self.extras.link_flags()))
-    }
-
-    fn object(&self, index: usize) -> Result<String, Failure> {
-        let source = &self.case.sources[index];
-        let object = format!("{index}-{}.o", library_name(&source.path));
-        let is_shared = self.library(index) == Some(Library::Shared) || self.is_all_shared();
-        // rustc always links position-independent programs.
-        let is_movable = is_shared || self.case.has(Language::Rust);
-        let command = self
-            .driver(source.language)?
-            .args(["-MD", "-MF", &format!("{index}.{}", depfile::EXTENSION)])
-            .args(self.extras.compile_flags())
-            .args(["-I.", "-I"])
-            .arg(self.support.include_folder())
-            .args(if is_movable { Some("-fPIC") } else { linking::c_compile(self.setting) })
-            .args(self.flags(index))
-            .args(["-x", if source.language == Language::Cxx { "c++" } else { "c" }, "-c"])
-            .arg(&source.path)
-            .args(["-o", &object]);
-        self.step(command).map(|()| object)
-    }
-
-    fn c_library(&self, index: usize, name: &str, library: Library) -> Result<String, Failure> {
-        let (object, file) = (self.object(index)?, library_file(name, library));
-        self.step(if library == Library::Shared {
-            let driver = self.driver(self.case.sources[index].language)?;
-            driver
-                .args(["-shared", &object, "-o", &file, &soname(&file), &link_list(&file)])
-                .args(self.flags(index))
-        } else {
-            Command::new("ar").args(["rcs", &file, &object])
-        })?;
-        Ok(file)
-    }
-
-    fn rust_library(
-        &self,
-        index: usize,
-        name: &str,
-        library: Library,
-        parts: &mut Parts,
-    ) -> Result<(), Failure> {
-        let file = library_file(name, library);
-        let command =
-            self.rustc(index, parts)?.args(["--crate-name", name, "-o", &file, "--crate-type"]);
-        self.step(match library {
-            Library::Rlib => command.arg("rlib"),
-            Library::Static => command.arg("staticlib"),
-            Library::Shared => command.arg("cdylib").arg(format!("-Clink-arg={}", soname(&file))),
-        })?;
-        match library {
-            Library::Rlib => parts.crates.push(format!("{name}={file}")),
-            Library::Static | Library::Shared => parts.libraries.push(file),
-        }
-        Ok(())
-    }
-
-    /// rustc for one crate, which may use usdt-sys and the crates in `parts`.
-    fn rustc(&self, index: usize, parts: &Parts) -> Result<Command, Failure> {
-        let rustc = self.toolchain.rustc.clone().expect("only rustc's cells have Rust in them");
-        let rustc = rustc.arg(format!("-Copt-level={}", self.opt.level()));
-        let chosen = self
-            .directives
-            .iter()
-            .filter_map(|d| if let Kind::Features(names) = &d.kind { Some(names) } else { None });
-        let features = ["std", "alloc"]
-            .iter()
-            .chain(chosen.flatten())
-            .map(|feature| format!("--cfg=feature=\"{feature}\""));
-        let for_usdt_sys = rustc
-            .clone()
-            .args(["--edition=2024", "--crate-type=rlib", "--crate-name=usdt_sys"])
-            .args(features);
-        let usdt_sys = self.support.usdt_sys(for_usdt_sys.line(), |root, folder| {
-            self.step_in(folder, for_usdt_sys.arg(root))
-                .map_err(|failure| Failure { stage: Stage::Setup, ..failure })
-        })?;
-        let flags = self.flags(index);
-        let has_edition = flags.iter().any(|flag| flag.starts_with("--edition"));
-        Ok(rustc
-            .arg(joined("-Clinker=", self.toolchain.drivers.c.program()))
-            .args((!has_edition).then_some("--edition=2021"))
-            .args([
-                "-Cstrip=debuginfo",
-                "-L.",
-                &format!("--emit=link,dep-info={index}.{}", depfile::EXTENSION),
-            ])
-            .arg(format!("-Clink-arg={}", link_list(&index.to_string())))
-            .args(self.extras.link_flags().iter().map(|flag| format!("-Clink-arg={flag}")))
-            .arg(joined("-L", usdt_sys.parent().unwrap_or(self.folder)))
-            .arg(joined("--extern=usdt_sys=", &usdt_sys))
-            .args(parts.crates.iter().map(|name_and_file| format!("--extern={name_and_file}")))
-            .args(flags)
-            .arg(&self.case.sources[index].path))
     }
 
     fn step(&self, command: Command) -> Result<(), Failure> {
@@ -313,10 +196,4 @@ fn link_list(output: &str) -> String {
 
 fn soname(file: &str) -> String {
     format!("-Wl,-soname,{file}")
-}
-
-fn joined(flag: &str, path: &Path) -> OsString {
-    let mut joined = OsString::from(flag);
-    joined.push(path);
-    joined
 }
