@@ -12,7 +12,8 @@ fn plain(line: &str) -> String {
 
 /// A block comment. Each line starts with ` *`, so a backslash that joins two cannot form `*/`.
 pub(crate) fn c_comment(lines: &[String]) -> String {
-    let mut comment = String::new();
+    let mut comment = String::with_capacity(lines.iter().map(|line| line.len() + 12).sum());
+    comment += "/**\n";
     for line in lines {
         comment += " *";
         let mut previous = ' ';
@@ -26,7 +27,7 @@ pub(crate) fn c_comment(lines: &[String]) -> String {
         }
         comment += "\n";
     }
-    if lines.is_empty() { comment } else { format!("/**\n{comment} */\n") }
+    if lines.is_empty() { String::new() } else { comment + " */\n" }
 }
 
 /// Doc comments with Markdown escaped: a code block would be run as a test.

@@ -35,7 +35,8 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 fn escape_unless(text: &str, is_kept: fn(char) -> bool) -> Cow<'_, str> {
-    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+    // Without an early exit, this is vectorised.
+    if text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte)) {
         return text.into();
     }
     let mut escaped = String::with_capacity(text.len());

@@ -110,7 +110,8 @@ fn table(input: &Input<'_>, stdout: &mut Stdout) -> Result<()> {
     }
     let cells: Vec<_> = cells.split_terminator('\0').collect();
     let (rows, _) = cells.as_chunks::<4>();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let length = |cell: &str| if cell.is_ascii() { cell.len() } else { cell.chars().count() };
+    let width = |column: usize| rows.iter().map(|row| length(row[column])).max();
     let widths = [0, 1, 2].map(|column| width(column).unwrap_or(0).min(WIDEST_COLUMN));
     if !input.is_alone {
         stdout.line(format_args!("{}:", printable_line(input.name)))?;
@@ -119,7 +120,7 @@ fn table(input: &Input<'_>, stdout: &mut Stdout) -> Result<()> {
     rows.iter().try_for_each(|[columns @ .., spec]| {
         line.clear();
         for (cell, width) in columns.iter().zip(widths) {
-            line.extend([cell, &blanks[..width.saturating_sub(cell.chars().count()) + GAP]]);
+            line.extend([cell, &blanks[..width.saturating_sub(length(cell)) + GAP]]);
         }
         line += spec;
         stdout.line(line.trim_end())

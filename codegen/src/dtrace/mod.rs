@@ -5,15 +5,19 @@ mod tools;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
+use std::fmt::Write;
 
 use crate::comment::c_comment;
 use crate::error::{Error, Result};
 use crate::file::{read_text, write_if_changed};
-use crate::header::{engine, signature_entry};
+use crate::header::{MAX_ARGUMENTS, engine, signature_entry};
 use crate::provider::lexer::{Item, lex};
 use crate::provider::{self, Declarations, Probe, Provider};
 pub use options::USAGE;
 use options::{Mode, Options};
+
+/// About what the header has for each.
+const BYTES_PER_PROBE: usize = 600;
 
 /// Does what `dtrace` would with these arguments. `host` is this machine's target triple, which
 /// picks the compiler unless `CC` names one.
@@ -62,7 +66,7 @@ fn read(options: &Options) -> Result<Declarations> {
 }
 
 fn semaphore(provider: &Provider, probe: &Probe) -> String {
-    format!("{}_{}_semaphore", provider.name, probe.name)
+    [&provider.name, "_", &probe.name, "_semaphore"].concat()
 }
 
 /// It has no include guard, whose name a build's `sed` might change in one place and not another,
@@ -72,28 +76,29 @@ fn header(declarations: &Declarations) -> String {
         "/* Written by `usdt dtrace`. Edit the provider, not this file. */\n\n{}",
         engine()
     );
+    text.reserve(BYTES_PER_PROBE * declarations.probes().count());
+    let numbered: Vec<_> = (1..=MAX_ARGUMENTS).map(|number| format!(", arg{number}")).collect();
     for (provider, probe) in declarations.probes() {
         let (name, semaphore) = (probe.macro_name(provider), semaphore(provider, probe));
-        let arguments: Vec<_> =
-            (1..=probe.parameters.len()).map(|number| format!("arg{number}")).collect();
-        // Arguments keep the types that they have at the call, so the kind is always 0: as declared.
-        let signature: Vec<_> = probe
-            .parameters
-            .iter()
-            .map(|p| format!("\".byte 0\\n\" {}", signature_entry(p)))
-            .collect();
-        text += &format!(
-            "\n{}extern unsigned short {semaphore} USDT_SYMBOL_(\"{semaphore}\");\n\
+        let arguments = numbered[..probe.parameters.len()].concat();
+        text.push('\n');
+        text += &c_comment(&probe.c_docs(provider));
+        let _ = write!(
+            text,
+            "extern unsigned short {semaphore} USDT_SYMBOL_(\"{semaphore}\");\n\
              #define {name}_ENABLED() USDT_TEST_(\"{semaphore}\")\n\
              #define {name}({}) \\\n\tUSDT_SITE_(USDT_PROVIDE_AND_KEEP_, \"{semaphore}\", \"{}\", \"{}\", \\\n\
-             \t\tUSDT_SIGNATURE_({}), {})\n",
-            c_comment(&probe.c_docs(provider)),
-            arguments.join(", "),
+             \t\tUSDT_SIGNATURE_(",
+            arguments.trim_start_matches(", "),
             provider.name,
             probe.name,
-            signature.join(" "),
-            ["~".to_owned()].into_iter().chain(arguments.clone()).collect::<Vec<_>>().join(", "),
         );
+        // Arguments keep the types that they have at the call, so the kind is always 0: as declared.
+        for (index, parameter) in probe.parameters.iter().enumerate() {
+            let gap = if index == 0 { "" } else { " " };
+            text.extend([gap, "\".byte 0\\n\" ", &signature_entry(parameter)]);
+        }
+        text.extend(["), ~", &arguments, ")\n"]);
     }
     text
 }

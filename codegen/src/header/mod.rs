@@ -47,7 +47,7 @@ pub(crate) fn semaphore_symbol(provider: &Provider, probe: &Probe) -> String {
 /// or a `%`: the parser allows none.
 pub(crate) fn signature_entry(parameter: &Parameter) -> String {
     let name = parameter.name.as_deref().unwrap_or_default();
-    format!(r#"".asciz \"{name}\", \"{}\"\n""#, parameter.type_text())
+    [r#"".asciz \""#, name, r#"\", \""#, &parameter.type_text(), r#"\"\n""#].concat()
 }
 
 /// The preprocessor has no loops, so each count of arguments gets a macro of its own.

@@ -165,7 +165,7 @@ impl<'a> Parser<'a> {
         let mut parameters = Vec::new();
         if !matches!(inside, [] | [_] if inside.iter().all(|token| token.text == "void")) {
             for tokens in split_outside_brackets(inside, ",", true) {
-                let (name, words) = split_name(&words(tokens)).map_err(|index| {
+                let (name, words) = split_name(words(tokens)).map_err(|index| {
                     Parser { at: self.at + index, ..*self }.unexpected(if index == 0 {
                         "a type"
                     } else {

@@ -16,13 +16,13 @@ fn is_among(word: &str, set: &[&str]) -> bool {
 
 /// Separates the name, if there is one, from the type. The type's own names need not be known.
 /// Fails with the index of the word that does not belong.
-pub(crate) fn split_name(words: &[String]) -> Result<(Option<String>, Vec<String>), usize> {
+pub(crate) fn split_name(mut words: Vec<String>) -> Result<(Option<String>, Vec<String>), usize> {
     let word = |index: usize| words.get(index).map_or("", String::as_str);
     let could_be_name = |word: &str| {
         is_identifier(word)
             && ![&QUALIFIERS[..], &TAGS, &KEYWORDS].iter().any(|set| is_among(word, set))
     };
-    let mut at = specifiers_length(words)?;
+    let mut at = specifiers_length(&words)?;
     while matches!(word(at), "*" | "&") || is_among(word(at), &QUALIFIERS) {
         at += 1;
     }
@@ -34,7 +34,7 @@ pub(crate) fn split_name(words: &[String]) -> Result<(Option<String>, Vec<String
         at = (word(at) == ")").then_some(at + 1).ok_or(at)?;
     }
     while word(at) == "[" || (is_function && word(at) == "(") {
-        at = closing(words, at).ok_or(at)? + 1;
+        at = closing(&words, at).ok_or(at)? + 1;
     }
     let is_allowed = |word: &String| {
         word.chars().all(|c| c.is_ascii_alphanumeric() || "_*&()[],:<>+-.".contains(c))
@@ -44,8 +44,7 @@ pub(crate) fn split_name(words: &[String]) -> Result<(Option<String>, Vec<String
     {
         return Err(stray);
     }
-    let unnamed = words.iter().enumerate().filter(|(index, _)| Some(*index) != name);
-    Ok((name.map(|index| words[index].clone()), unnamed.map(|(_, word)| word.clone()).collect()))
+    Ok((name.map(|index| words.remove(index)), words))
 }
 
 /// How many words name the base type: `const unsigned long`, `struct item` or `ns::List<int>`.

@@ -54,7 +54,8 @@ struct Lexer {
 
 /// With `from_cpp`, line markers say where the text came from.
 pub(crate) fn lex(text: &str, file: &str, from_cpp: bool) -> Result<Vec<Item>> {
-    let mut lexer = Lexer::default();
+    // About one for every four bytes; what is not used is never touched.
+    let mut lexer = Lexer { items: Vec::with_capacity(text.len() / 4), ..Lexer::default() };
     let main: Arc<str> = file.into();
     let (mut file, mut line) = (main.clone(), 0);
     for text in text.lines() {

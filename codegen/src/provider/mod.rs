@@ -109,17 +109,17 @@ impl Declarations {
 impl Probe {
     /// The name of its C macro, as SystemTap's `dtrace` has it.
     pub fn macro_name(&self, provider: &Provider) -> String {
-        format!("{}_{}", provider.name, self.name.replace("__", "_")).to_ascii_uppercase()
+        [&provider.name, "_", &self.name.replace("__", "_")].concat().to_ascii_uppercase()
     }
 
     /// Its own comment, after a line that shows how it is declared.
     pub fn c_docs(&self, provider: &Provider) -> Vec<String> {
         let show = |parameter: &Parameter| match &parameter.name {
-            Some(name) => format!("{name}: {}", parameter.type_text()),
+            Some(name) => [name, ": ", &parameter.type_text()].concat(),
             None => parameter.type_text(),
         };
         let parameters: Vec<_> = self.parameters.iter().map(show).collect();
-        let title = format!("{}:{}({})", provider.name, self.name, parameters.join(", "));
+        let title = [&provider.name, ":", &self.name, "(", &parameters.join(", "), ")"].concat();
         let gap = (!self.docs.is_empty()).then(String::new);
         [title].into_iter().chain(gap).chain(self.docs.iter().cloned()).collect()
     }

@@ -111,7 +111,7 @@ impl Source<'_> {
             let words = lex(type_text.get_ref(), self.file, false)
                 .ok()
                 .and_then(|items| items.into_iter().map(word).collect::<Option<Vec<_>>>());
-            match words.map(|words| split_name(&words)) {
+            match words.map(split_name) {
                 Some(Ok((None, words))) if words != ["void"] => {
                     Ok(Parameter { name: Some(self.name(name)?), words, at })
                 }

@@ -182,7 +182,7 @@ impl Types {
     fn declarators(&self, words: &[String]) -> Option<Vec<(String, Type)>> {
         let (specifiers, rest) = words.split_at(specifiers_length(words).ok()?);
         let one = |declarator: &[String]| {
-            let (name, words) = split_name(&[specifiers, declarator].concat()).ok()?;
+            let (name, words) = split_name([specifiers, declarator].concat()).ok()?;
             Some((name?, self.parse(&words)?))
         };
         split_outside_brackets(rest, ",", false).into_iter().map(one).collect()

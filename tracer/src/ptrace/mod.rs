@@ -5,6 +5,7 @@ mod procfs;
 mod session;
 mod start;
 mod thread;
+mod vigil;
 
 use std::process::Command;
 use std::sync::mpsc;

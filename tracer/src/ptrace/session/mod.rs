@@ -15,18 +15,15 @@ use std::os::unix::process::ExitStatusExt;
 use std::panic::AssertUnwindSafe;
 use std::process::ExitStatus;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
 
 use super::calls::{self, Status};
 use super::start::{self, Seized};
+use super::vigil::Vigil;
 use super::{PAUSE, Target, procfs};
 use crate::error::{During, Result};
 use crate::space::{Images, Space};
 use crate::tracer::Listener;
 use crate::{Ending, Notice, Tracer};
-
-/// Waking a sleeping tracer costs more than a hit, so after one we poll this long for the next.
-const SPIN: Duration = Duration::from_micros(50);
 
 #[derive(Clone)]
 struct Task {
@@ -51,7 +48,7 @@ pub(super) struct Session<'a> {
     is_ready: bool,
     should_stop: bool,
     is_detaching: bool,
-    can_spin: bool,
+    vigil: Vigil,
     /// These wait until the process has been left whole.
     error: Option<io::Error>,
     panic: Option<Box<dyn Any + Send>>,
@@ -74,7 +71,7 @@ impl<'a> Session<'a> {
             is_detaching: false,
             error: None,
             panic: None,
-            can_spin: std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1),
+            vigil: Vigil::new(),
         };
         match target {
             Target::Command(command) => {
@@ -122,14 +119,11 @@ impl<'a> Session<'a> {
     }
 
     fn serve(&mut self) -> io::Result<()> {
-        let mut was_busy = false;
         while !self.tasks.is_empty() || !self.early.is_empty() {
             if self.should_stop && !self.is_detaching {
                 self.begin_detaching();
             }
-            let report = self.next_report(was_busy)?;
-            was_busy = report.is_some();
-            match report {
+            match self.next_report()? {
                 Some((tid, status)) => {
                     self.answer(tid, status).unwrap_or_else(|error| self.fail(tid, error))
                 }
@@ -159,11 +153,9 @@ impl<'a> Session<'a> {
     }
 
     /// Takes all that have stopped before answering any: the kernel would favour the same few.
-    fn next_report(&mut self, was_busy: bool) -> io::Result<Option<(i32, Status)>> {
+    fn next_report(&mut self) -> io::Result<Option<(i32, Status)>> {
         if self.reports.is_empty() {
-            let until = Instant::now() + SPIN;
-            let may_spin = was_busy && self.can_spin && self.tasks.len() == 1;
-            while may_spin && self.reports.is_empty() && Instant::now() < until {
+            while self.reports.is_empty() && self.vigil.should_poll() {
                 self.reports.extend(calls::wait(false)?);
             }
             if self.reports.is_empty() {
@@ -182,6 +174,7 @@ impl<'a> Session<'a> {
             return Ok(());
         };
         let mut signal = 0;
+        self.vigil.beat();
         match status {
             Status::Ended(raw) => {
                 if tid == self.root {

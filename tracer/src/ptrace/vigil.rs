@@ -1,0 +1,79 @@
+//! Keeps processors awake while hits come thick and fast. Above all in a virtual machine, waking an
+//! idle one costs several times as much as all else in a hit, and each hit wakes two threads.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::thread::Thread;
+use std::time::{Duration, Instant};
+
+/// Hits that are further apart than this are no burst.
+const GAP: Duration = Duration::from_micros(300);
+/// So many in a row make one.
+const BURST: u64 = 200;
+
+pub(super) struct Vigil {
+    processors: usize,
+    latest: Instant,
+    in_a_row: u64,
+    /// Counts hits for the companion, which ends when this is the last reference.
+    pulse: Arc<AtomicU64>,
+    companion: Option<Thread>,
+}
+
+impl Vigil {
+    pub fn new() -> Self {
+        let processors = std::thread::available_parallelism().map_or(1, |count| count.get());
+        Self {
+            processors,
+            latest: Instant::now(),
+            in_a_row: 0,
+            pulse: Arc::default(),
+            companion: None,
+        }
+    }
+
+    /// Takes note of a stop. Of two processors, a thread of the lowest priority then occupies one,
+    /// so that the scheduler finds no idle one to move us or the tracee to.
+    pub fn beat(&mut self) {
+        let previous = std::mem::replace(&mut self.latest, Instant::now());
+        self.in_a_row = if self.latest - previous < GAP { self.in_a_row + 1 } else { 0 };
+        if self.processors != 2 || self.in_a_row < BURST && self.companion.is_none() {
+            return;
+        }
+        self.pulse.fetch_add(1, Ordering::Relaxed);
+        let start = || {
+            let pulse = Arc::clone(&self.pulse);
+            std::thread::spawn(move || keep_awake(&pulse)).thread().clone()
+        };
+        if self.in_a_row >= BURST {
+            self.companion.get_or_insert_with(start).unpark();
+        }
+    }
+
+    /// With more processors than that, the tracer keeps its own awake by polling.
+    pub fn should_poll(&self) -> bool {
+        self.processors > 2 && self.in_a_row >= BURST && self.latest.elapsed() < GAP
+    }
+}
+
+impl Drop for Vigil {
+    fn drop(&mut self) {
+        self.pulse = Arc::default();
+        self.companion.iter().for_each(Thread::unpark);
+    }
+}
+
+fn keep_awake(pulse: &Arc<AtomicU64>) {
+    // SAFETY: zeros are a valid `sched_param`, and the call changes only this thread.
+    let has_yielded =
+        unsafe { libc::sched_setscheduler(0, libc::SCHED_IDLE, &std::mem::zeroed()) } == 0;
+    while has_yielded && Arc::strong_count(pulse) > 1 {
+        let (before, start) = (pulse.load(Ordering::Relaxed), Instant::now());
+        while start.elapsed() < GAP {
+            std::hint::spin_loop();
+        }
+        if pulse.load(Ordering::Relaxed) == before {
+            std::thread::park();
+        }
+    }
+}
