@@ -41,7 +41,9 @@ fn c(probe: &str) -> String {
 pub fn run(workshop: &Workshop) -> Result<()> {
     for emitter in EMITTERS {
         emitter.prepare(workshop, &rust(emitter))?;
-        workshop.shell(&emitter.build_script())?;
+        // Without this, lld leaves the semaphores of the crate `usdt` out of the kernel's reach.
+        let flag = "-Clink-arg=-Wl,-z,separate-loadable-segments";
+        workshop.shell(&format!("{} -- {flag}", emitter.build_script()))?;
     }
     for (name, probe) in [("with-usdt", "USDT"), ("with-sdt", "STAP_PROBEV")] {
         workshop.write("hits.c", c(probe))?;

@@ -58,13 +58,11 @@ pub fn speed(workshop: &Workshop) -> Result<()> {
     Ok(())
 }
 
-/// Attaching one probe is quick only while the kernel is detaching none.
+/// The shell that holds the probes loses its arguments as it starts to exit, and is gone once the
+/// kernel has detached them all.
 fn wait_for_the_kernel(workshop: &Workshop) -> Result<()> {
-    while workshop
-        .shell("ps -eo stat=,comm=")?
-        .lines()
-        .any(|line| line.starts_with('D') && line.ends_with(" sh"))
-    {
+    let is_it = |line: &str| line.ends_with(" [sh]") || line.ends_with(" usdt-detacher");
+    while workshop.shell("ps -eo stat=,args=")?.lines().any(is_it) {
         std::thread::sleep(Duration::from_millis(100));
     }
     Ok(())

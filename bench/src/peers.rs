@@ -48,7 +48,7 @@ impl Emitter {
     }
 
     pub fn build_script(self) -> String {
-        format!("cd {} && cargo build --release --offline", self.folder())
+        format!("cd {} && cargo rustc --release --offline", self.folder())
     }
 
     pub fn program(self) -> String {

@@ -16,7 +16,10 @@ pub struct Workshop {
 impl Workshop {
     pub fn new() -> Result<Self> {
         let kit = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("");
-        let usdt = std::env::current_exe()?.with_file_name("usdt");
+        let usdt = std::env::current_exe()?
+            .with_file_name("../release/usdt")
+            .canonicalize()
+            .context("build `usdt` for release first")?;
         let workshop = Self { folder: tempfile::tempdir()?, usdt, kit };
         workshop.shell(r#""$USDT" header -o usdt.h"#)?;
         Ok(workshop)
