@@ -1,6 +1,7 @@
 //! Finds gcc and clang for a target.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use usdt_notes::Arch;
 
@@ -10,10 +11,13 @@ use crate::fetch::{Cache, Recipe};
 use crate::matrix::{Compiler, Family};
 use crate::process::{Command, find_program, program_folders};
 
+type Found = Result<Command, Missing>;
+
 /// The drivers for C and for C++. Either compiles and links.
 pub(super) struct Drivers {
     pub c: Command,
-    pub cxx: Result<Command, Missing>,
+    /// Looked for only if a case needs it, as each question to a compiler adds to a cached run.
+    pub cxx: LazyLock<Found, Box<dyn FnOnce() -> Found + Send>>,
 }
 
 /// Debian's package for `tool`, such as `gcc-12`, when it targets `arch`.
@@ -73,17 +77,15 @@ impl Drivers {
             // The same flags go to compiling and to linking.
             [format!("--target={}", platform(arch).triple), "-Qunused-arguments".to_owned()]
         });
-        let driver = |program: &Path| Command::new(program).args(target.iter().flatten());
-        let package = libraries_package(compiler, arch);
-        let cxx = cxx_beside(c);
-        Ok(Self {
-            c: with_library(driver(c), "crtbeginS.o", package.clone())
-                .and_then(|driver| with_library(driver, "Scrt1.o", package.clone()))?,
-            cxx: match find_program(&cxx) {
-                Some(cxx) => with_library(driver(&cxx), "libstdc++.so", package),
-                None => Err(Missing::package(&cxx.display().to_string(), package)),
-            },
-        })
+        let driver = move |program: &Path| Command::new(program).args(target.iter().flatten());
+        let (package, cxx) = (libraries_package(compiler, arch), cxx_beside(c));
+        let c = with_library(driver(c), "crtbeginS.o", package.clone())?;
+        let c = with_library(c, "Scrt1.o", package.clone())?;
+        let find_cxx = move || match find_program(&cxx) {
+            Some(cxx) => with_library(driver(&cxx), "libstdc++.so", package),
+            None => Err(Missing::package(&cxx.display().to_string(), package)),
+        };
+        Ok(Self { c, cxx: LazyLock::new(Box::new(find_cxx)) })
     }
 
     fn from_conda(version: &str, arch: Arch, cache: &Cache) -> Result<Self, Missing> {
@@ -96,7 +98,8 @@ impl Drivers {
             Command::new(folder.join(format!("bin/{arch}-conda-linux-gnu-{name}")))
                 .arg("-static-libgcc")
         };
-        Ok(Self { c: driver("gcc"), cxx: Ok(driver("g++").arg("-static-libstdc++")) })
+        let cxx = driver("g++").arg("-static-libstdc++");
+        Ok(Self { c: driver("gcc"), cxx: LazyLock::new(Box::new(|| Ok(cxx))) })
     }
 
     /// The default gcc for `arch`, or else the newest: rustc links through one.

@@ -74,7 +74,7 @@ impl Toolchain {
                 find_program(self.drivers.c.clone().ask(&[&format!("-print-prog-name={name}")])?)
             });
             self.commands()
-                .chain(&self.drivers.cxx)
+                .chain(&*self.drivers.cxx)
                 .flat_map(Command::files)
                 .chain(helpers)
                 .collect()
@@ -82,7 +82,7 @@ impl Toolchain {
     }
 
     pub fn cxx(&self) -> Result<Command, Missing> {
-        self.drivers.cxx.clone()
+        (*self.drivers.cxx).clone()
     }
 }
 

@@ -48,14 +48,14 @@ fn installed(version: Option<&str>, target: &str) -> Option<PathBuf> {
             Command::new("rustup").ask(&["which", "--toolchain", toolchain, "rustc"])?.into()
         }
     };
-    let ask = |arguments: &[&str]| Command::new(&rustc).ask(arguments);
-    let is_new_enough =
-        Identity::parse(&ask(&["--version"])?)?.version.compare(&OLDEST.parse().ok()?).is_ge();
-    let libraries = ask(&["--print", "target-libdir", "--target", target])?;
-    let has_std = Path::new(&libraries).read_dir().is_ok_and(|mut files| files.next().is_some());
+    let places = ["--print", "sysroot", "--print", "target-libdir", "--target", target];
+    let places = Command::new(&rustc).ask(&places)?;
+    let (sysroot, libraries) = places.split_once('\n')?;
+    Path::new(libraries).read_dir().ok()?.next()?.ok()?;
     // Past rustup's proxy, whose choice would change with the working folder.
-    let real = find_program(Path::new(&ask(&["--print", "sysroot"])?).join("bin/rustc"));
-    (is_new_enough && has_std).then(|| real.unwrap_or(rustc))
+    let rustc = find_program(Path::new(sysroot).join("bin/rustc")).unwrap_or(rustc);
+    let version = Identity::parse(&Command::new(&rustc).ask(&["--version"])?)?.version;
+    version.compare(&OLDEST.parse().ok()?).is_ge().then_some(rustc)
 }
 
 fn from_conda(version: &str, cache: &Cache) -> Result<Command, Missing> {
