@@ -7,7 +7,7 @@ use core::ops::Deref;
 use super::formatted::Formatted;
 use super::{Arg, Primitive};
 
-/// Holds the value itself if it is [`Small`].
+/// Holds the value itself if it is `Small`.
 #[derive(Debug)]
 pub struct Hold<'a, T: ?Sized>(ByReference<'a, T>);
 
