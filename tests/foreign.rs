@@ -16,7 +16,7 @@ fn plan(case: &Path) -> Plan {
         tracers: vec!["bpftrace-0.23".to_owned()],
         ..Selection::default()
     };
-    let cases = Case::find(&[case.display().to_string()], || Ok(Vec::new())).unwrap();
+    let cases = Case::at([case]).unwrap();
     Plan::new(&Matrix::load(Path::new("matrix.toml")).unwrap(), cases, selection).unwrap()
 }
 

@@ -121,12 +121,9 @@ fn rust(workshop: &Workshop, arch: Arch, emitter: Emitter) -> Result<Vec<usize>>
 /// The linker and the rustc that the harness has for `arch`.
 fn cross_tools(workshop: &Workshop, arch: Arch) -> Result<[String; 2]> {
     let selection = Selection { architectures: vec![arch], ..Selection::default() };
-    let case = workshop.kit.join("usdt-sys/examples/service.rs").display().to_string();
-    let plan = Plan::new(
-        &Matrix::load(&workshop.kit.join("matrix.toml"))?,
-        Case::find(&[case], || Ok(Vec::new()))?,
-        selection,
-    )?;
+    let case = workshop.kit.join("usdt-sys/examples/service.rs");
+    let plan =
+        Plan::new(&Matrix::load(&workshop.kit.join("matrix.toml"))?, Case::at([case])?, selection)?;
     let commands = Tools::new(&plan, &Cache::locate()?).compiler_commands(&plan.cells[0]);
     commands.ok().and_then(|commands| commands.try_into().ok()).context("run `usdt setup` first")
 }

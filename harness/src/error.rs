@@ -1,7 +1,6 @@
 //! Reasons why the harness cannot run. A fault in what it checks is an `Outcome`, not an error.
 
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use crate::Origin;
@@ -46,22 +45,4 @@ impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
     fn at(self, path: impl AsRef<Path>) -> Result<T> {
         self.map_err(|error| Error::File { path: path.as_ref().to_owned(), error: error.into() })
     }
-}
-
-/// A file that a person has written, as plain text with Unix line ends.
-pub(crate) fn read_text(path: &Path) -> Result<String> {
-    usdt_gen::read_text(path).map_err(|error| Error::Other(error.to_string()))
-}
-
-/// Writes a file, and the folders above it.
-pub(crate) fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    path.parent().map_or(Ok(()), std::fs::create_dir_all).at(path)?;
-    std::fs::write(path, contents).at(path)
-}
-
-/// Likewise, for a file that may be run. A child that starts meanwhile would hold it open for
-/// writing until it execs, and so keep it from being run.
-pub(crate) fn write_program(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    crate::process::while_none_starts(|| write_file(path, contents))?;
-    std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o755)).at(path)
 }

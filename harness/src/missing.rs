@@ -53,7 +53,11 @@ impl Missing {
     }
 
     fn and(mut self, other: Self) -> Self {
-        self.problem = format!("{}; {}", self.problem, other.problem);
+        for problem in other.problem.split("; ") {
+            if !self.problem.split("; ").any(|known| known == problem) {
+                self.problem += &format!("; {problem}");
+            }
+        }
         self.packages.extend(other.packages);
         self.packages.sort();
         self.packages.dedup();

@@ -11,8 +11,8 @@ use crate::case::Language;
 use crate::fetch::{Cache, Recipe, Root};
 use crate::machine::{self, Machine};
 use crate::matrix::{Tracer, TracerFamily};
-use crate::memo::Memo;
 use crate::process::Command;
+use crate::sync::Memo;
 use crate::toolchain::{Extras, Toolchain};
 use crate::tracer::{Driver, Launch, LibbpfKit, Source};
 use crate::{Cell, Missing, Plan};
@@ -182,8 +182,7 @@ impl<'a> Tools<'a> {
             .then(|| LibbpfKit::find(&file, arch, self.cache))
             .transpose()?;
         let command = match libbpf {
-            Some(_) => Command::new("env")
-                .args([&format!("LD_PRELOAD={}", file.display()), LibbpfKit::PROGRAM]),
+            Some(_) => LibbpfKit::command(None),
             None => Command::new(&file),
         };
         Ok(Launch { family, command, origin: file.display().to_string(), file, libbpf })
@@ -214,7 +213,7 @@ impl<'a> Tools<'a> {
             .map_or(Some(cached.clone()), |machine| machine.path_of(&cached))
             .ok_or_else(too_late)?;
         let command = match libbpf {
-            Some(_) => root.loader(&folder).arg(LibbpfKit::PROGRAM),
+            Some(_) => LibbpfKit::command(Some(root.loader(&folder))),
             None => root.command(&folder, family.name()),
         };
         let (origin, file) = (format!("from Debian {}", root.suite), Cache::mark_of(&cached));

@@ -13,6 +13,7 @@ mod input;
 mod list;
 mod malformed;
 mod manual;
+mod own_tracer;
 mod random;
 mod reports;
 mod sandbox;

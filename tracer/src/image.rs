@@ -144,10 +144,8 @@ fn assumed_symbol<'a>(file: &ProbeFile<'_>, site: &Site<'a>) -> Option<&'a str> 
             _ => None,
         });
     // What is reached through the GOT is no static.
-    let is_direct =
-        |how: Option<&str>| how.is_none_or(|how| !how.to_ascii_lowercase().starts_with("got"));
-    let found = symbols
-        .find(|symbol| is_direct(symbol.relocation) && file.address_of(symbol.name).is_some());
+    let found =
+        symbols.find(|symbol| !symbol.is_got_entry() && file.address_of(symbol.name).is_some());
     found.filter(|_| file.is_stripped()).map(|symbol| symbol.name)
 }
 

@@ -22,7 +22,7 @@ fn both_languages_deliver_the_struct_whole() {
         ..Selection::default()
     };
     let matrix = Matrix::load(Path::new("../../matrix.toml")).unwrap();
-    let cases = Case::find(&[case.to_owned()], || Ok(Vec::new())).unwrap();
+    let cases = Case::at([case]).unwrap();
     let (plan, cache) = (Plan::new(&matrix, cases, selection).unwrap(), Cache::locate().unwrap());
     let outcomes = Runner::new(&plan, &cache).outcomes(|_| {}).unwrap();
     assert_eq!(

@@ -2,8 +2,8 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let path = usdt_fuzz::as_file("case.c", bytes).display().to_string();
-    if let Err(error) = usdt_harness::Case::find(&[path], || Ok(Vec::new())) {
+    let path = usdt_fuzz::as_file("case.c", bytes);
+    if let Err(error) = usdt_harness::Case::at([path]) {
         assert!(!error.to_string().is_empty());
     }
 });

@@ -38,6 +38,12 @@ impl Case {
         }
         Ok(cases)
     }
+
+    /// The cases at these paths, each of which may end in `@variant`.
+    pub fn at(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<Self>> {
+        let selectors = paths.into_iter().map(|path| path.as_ref().display().to_string());
+        Self::find(&selectors.collect::<Vec<_>>(), || Ok(Vec::new()))
+    }
 }
 
 fn select(selector: &str, folders: impl Fn() -> Result<Vec<PathBuf>>) -> Result<Vec<Case>> {

@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::error::{At, Result, read_text};
+use crate::error::{At, Result};
+use crate::files::read_text;
 use crate::matrix::{Axis, Family, TracerFamily};
 pub(crate) use clause::Clause;
 pub(crate) use condition::{Condition, Facts};
@@ -103,7 +104,7 @@ impl fmt::Display for ProbeName {
 impl Case {
     /// Each variant of the case at `path`, whose sources are `files`.
     fn load(name: &str, path: &Path, files: &[(PathBuf, Language)]) -> Result<Vec<Self>> {
-        std::sync::LazyLock::force(&crate::process::STARTED);
+        std::sync::LazyLock::force(&crate::results::STARTED);
         let (mut lines, mut sources) = (Vec::new(), Vec::new());
         for (index, (file, language)) in files.iter().enumerate() {
             let text = read_text(file)?;

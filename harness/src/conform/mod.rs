@@ -15,7 +15,8 @@ use serde::Serialize;
 use usdt_notes::check::{Effect, Support};
 use usdt_notes::{Arch, Argument, Operand};
 
-use crate::error::{Error, Result, write_file};
+use crate::error::{Error, Result};
+use crate::files::write_file;
 use crate::matrix::Family;
 use crate::report::distinct;
 use crate::{Case, Matrix, Outcome, Plan, Selection, Stage, Verdict};
@@ -128,7 +129,7 @@ impl Survey {
                 selectors.push(selector);
             }
         }
-        let plan = Plan::new(matrix, Case::find(&selectors, || Ok(Vec::new()))?, selection)?;
+        let plan = Plan::new(matrix, Case::at(&selectors)?, selection)?;
         Ok(Self { plan, specs: by_selector, untried })
     }
 

@@ -59,9 +59,7 @@ impl<'a> Placement<'a> {
             Operand::Immediate(Constant::Number(number)) => placement.set_value(number.value),
             Operand::Immediate(Constant::Symbol(symbol)) => placement.as_address(&symbol),
             Operand::Memory(Memory { displacement: Some(Constant::Symbol(symbol)), .. })
-                if symbol
-                    .relocation
-                    .is_some_and(|how| how.to_ascii_lowercase().starts_with("got")) =>
+                if symbol.is_got_entry() =>
             {
                 placement.as_address(&symbol);
             }

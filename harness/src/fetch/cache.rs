@@ -3,7 +3,8 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use crate::error::{At, Error, Result, write_file};
+use crate::error::{At, Error, Result};
+use crate::files::write_file;
 use crate::results::digest;
 
 /// Where downloads are kept: `$USDT_CACHE`, or `usdt-kit` in `$XDG_CACHE_HOME` or `~/.cache`.

@@ -7,7 +7,8 @@ use std::time::Duration;
 use nix::sys::signal::Signal;
 use tempfile::TempDir;
 
-use crate::error::{At, Result, write_program};
+use crate::error::{At, Result};
+use crate::files::write_program;
 use crate::report::must_be_reproducible;
 use crate::text::abridged;
 use crate::{Failure, Stage};

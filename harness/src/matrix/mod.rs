@@ -14,7 +14,8 @@ use toml::Spanned;
 use usdt_notes::Arch;
 
 use crate::Origin;
-use crate::error::{Error, Result, read_text};
+use crate::error::{Error, Result};
+use crate::files::read_text;
 use crate::text::unknown;
 use crate::version::Version;
 use file::{CompilerTable, MatrixFile, Parsed, Word};

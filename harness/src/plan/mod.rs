@@ -260,17 +260,8 @@ impl Plan {
         }
     }
 
-    /// A command that runs `cell` alone.
-    pub(crate) fn repeat_command(&self, cell: &Cell) -> String {
-        self.command_for(cell, &cell.case.selector)
-    }
-
-    /// A command that runs the case at `selector` in a cell like the one at `index`.
-    pub fn repeat_with(&self, index: usize, selector: &str) -> String {
-        self.command_for(&self.cells[index], selector)
-    }
-
-    fn command_for(&self, cell: &Cell, selector: &str) -> String {
+    /// A command that runs the case at `selector` in a cell like `cell`.
+    pub fn repeat_command(&self, cell: &Cell, selector: &str) -> String {
         let prefix = if selector.starts_with('-') { "./" } else { "" };
         self.selection_of(cell).command(&["test", &format!("{prefix}{selector}")])
     }

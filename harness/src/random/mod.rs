@@ -7,7 +7,8 @@ mod rust;
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{At, Result, write_file};
+use crate::error::{At, Result};
+use crate::files::write_file;
 use crate::{Case, Matrix, Outcome, Plan, Runner, Stage};
 use model::Program;
 
@@ -84,7 +85,7 @@ impl RandomCases {
 fn load<'a>(folder: &Path, names: impl IntoIterator<Item = &'a String>) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
     for name in names {
-        let found = Case::find(&[folder.join(name).display().to_string()], || Ok(Vec::new()))?;
+        let found = Case::at([folder.join(name)])?;
         cases.extend(found.into_iter().map(|case| case.renamed(name)));
     }
     Ok(cases)

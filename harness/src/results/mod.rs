@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Cache;
 use stamp::Stamps;
-pub(crate) use stamp::{digest, with_libraries};
+pub(crate) use stamp::{STARTED, digest, with_libraries};
 
 /// Each build of the harness has its own folder, since any of its code could matter.
 const FOLDERS_KEPT: usize = 3;

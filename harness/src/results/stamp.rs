@@ -3,16 +3,23 @@
 use std::collections::BTreeSet;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use sha2::{Digest, Sha256};
 
 use crate::case::Language;
-use crate::memo::Memo;
 use crate::process::Command;
+use crate::sync::Memo;
 
 /// Larger files are compilers and libraries, and are known by their inode, size and times: to read
 /// them would take longer than a run with nothing to do.
 const LARGEST_READ: u64 = 1 << 20;
+
+/// The time, in seconds and nanoseconds, before any case was read.
+pub(crate) static STARTED: LazyLock<(i64, i64)> = LazyLock::new(|| {
+    let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default();
+    (now.as_secs().cast_signed(), now.subsec_nanos().into())
+});
 
 pub(crate) fn digest(bytes: impl AsRef<[u8]>) -> String {
     format!("{:x}", Sha256::digest(bytes))
@@ -59,9 +66,8 @@ fn stamp(path: &Path) -> Option<String> {
 /// Whether no file has changed since this process began. One that has may have been read before.
 pub(super) fn are_settled(paths: &BTreeSet<PathBuf>) -> bool {
     let is_settled = |path: &PathBuf| {
-        path.metadata().is_ok_and(|file| {
-            file.is_dir() || (file.ctime(), file.ctime_nsec()) <= *crate::process::STARTED
-        })
+        path.metadata()
+            .is_ok_and(|file| file.is_dir() || (file.ctime(), file.ctime_nsec()) <= *STARTED)
     };
     paths.iter().all(is_settled)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use crate::process::lock;
+use crate::sync::lock;
 
 pub(super) struct Cores {
     free: Mutex<usize>,

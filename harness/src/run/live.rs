@@ -41,7 +41,7 @@ impl<'a> Live<'a> {
     pub fn prepare(session: &Session<'a>, index: usize) -> Result<Self, Box<Outcome>> {
         let (plan, start) = (session.tools.plan, Instant::now());
         let cell = &plan.cells[index];
-        let blank = Outcome::blank(cell, plan.repeat_command(cell));
+        let blank = Outcome::blank(cell, plan.repeat_command(cell, &cell.case.selector));
         let failed =
             |failure| Outcome { verdict: Verdict::Fail, failure: Some(failure), ..blank.clone() };
         let lacking = |missing: Missing| {

@@ -13,7 +13,8 @@ use std::num::NonZero;
 use std::sync::{Mutex, mpsc};
 
 use crate::error::{At, Error, Result};
-use crate::process::{is_interrupted, lock};
+use crate::process::is_interrupted;
+use crate::sync::lock;
 use crate::{Cache, Outcome, Plan};
 use session::Session;
 

@@ -11,11 +11,11 @@ use super::Runner;
 use super::cores::Cores;
 use crate::error::Result;
 use crate::machine::{Job, Machine};
-use crate::memo::Memo;
 use crate::results::{Key, Results, with_libraries};
+use crate::sync::Memo;
 use crate::toolchain::Support;
 use crate::tools::Station;
-use crate::tracer::Greeting;
+use crate::tracer::{Greeting, Launch, LibbpfKit};
 use crate::{Failure, Tools};
 
 pub(super) struct Session<'a> {
@@ -60,8 +60,10 @@ impl<'a> Session<'a> {
     }
 
     /// The files that a trace from this station depends on.
-    pub fn inputs_of(&self, station: &Station) -> Arc<BTreeSet<PathBuf>> {
-        self.files_of([station.machine.files(), vec![station.driver.launch.file.clone()]].concat())
+    pub fn inputs_of(&self, station: &Station) -> BTreeSet<PathBuf> {
+        let Launch { file, libbpf, .. } = &station.driver.launch;
+        let programs = self.files_of([station.machine.files(), vec![file.clone()]].concat());
+        programs.iter().cloned().chain(libbpf.iter().flat_map(LibbpfKit::inputs)).collect()
     }
 
     /// The tracer's version and its kernel's. From the cache, that spares booting a guest.
@@ -74,7 +76,7 @@ impl<'a> Session<'a> {
             let run = |job: &Job| self.run_job(&station.machine, job).map(drop);
             let greeting = station.driver.greet(self.new_job()?, run)?;
             if self.results.is_in_use() {
-                self.results.put(&key, (*self.inputs_of(station)).clone(), &greeting, &[]);
+                self.results.put(&key, self.inputs_of(station), &greeting, &[]);
             }
             Ok(greeting)
         };

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 
 use crate::Failure;
-use crate::error::{At, Result, write_file};
-use crate::memo::Memo;
+use crate::error::{At, Result};
+use crate::files::write_file;
+use crate::sync::Memo;
 
 /// Through a link, which `cargo package` replaces with the files.
 static USDT_SYS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/usdt-sys");

@@ -70,7 +70,7 @@ impl Driver {
             TracerFamily::Gdb => ("gdb", gdb::script(0, request)),
             TracerFamily::Libbpf | TracerFamily::Builtin => return Ok(()),
         };
-        crate::error::write_file(&folder.join(format!("{stem}.{extension}")), script)
+        crate::files::write_file(&folder.join(format!("{stem}.{extension}")), script)
     }
 
     /// Fills `job` with one run of the tracer that serves all of `requests`. At most one may have

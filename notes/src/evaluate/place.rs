@@ -55,10 +55,10 @@ impl Resolver<'_, '_> {
             Some(Constant::Symbol(symbol)) => Some(symbol),
             _ => None,
         };
-        if let Some(Symbol { name, relocation: Some(how), offset: None | Some(0), .. }) = symbol
-            && ["gotpcrel", "got_lo12"].contains(&how.to_ascii_lowercase().as_str())
+        if let Some(symbol @ Symbol { offset: None | Some(0), .. }) = symbol
+            && symbol.is_got_entry()
         {
-            return Ok(self.through_got(name));
+            return Ok(self.through_got(symbol.name));
         }
         if memory.segment == Some("gs") {
             return Err("the segment `gs` cannot be read".to_owned());

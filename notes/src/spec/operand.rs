@@ -82,6 +82,15 @@ pub struct Symbol<'a> {
     pub offset_first: bool,
 }
 
+impl Symbol<'_> {
+    /// Whether it stands for the symbol's entry in the GOT, which holds its address.
+    pub fn is_got_entry(&self) -> bool {
+        let is_it =
+            |how: &str| ["gotpcrel", "got_lo12"].iter().any(|got| how.eq_ignore_ascii_case(got));
+        self.relocation.is_some_and(is_it)
+    }
+}
+
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.notation {

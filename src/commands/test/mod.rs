@@ -3,7 +3,7 @@
 mod reporter;
 
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
@@ -129,8 +129,9 @@ fn shrink(
         };
         let path =
             (0..20).map(name).find(is_free).context("every name for the shrunk case is taken")?;
-        emit(Some(Path::new(&path)), &source)?;
-        let repeat = runner.plan.repeat_with(index, &path.display().to_string());
+        emit(Some(&path), &source)?;
+        let repeat =
+            runner.plan.repeat_command(&runner.plan.cells[index], &path.display().to_string());
         reporter.say(&format!(
             "shrunk to {}; to repeat: {}",
             path.display(),

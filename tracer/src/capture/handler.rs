@@ -12,7 +12,7 @@ use super::{TRACER, recorders};
 use crate::arch::{machine, native};
 use crate::memory::{Memory, ProcessMemory};
 use crate::probes::{Probes, Thread};
-use crate::ptrace::calls::checked;
+use crate::ptrace::calls::{checked, own_tid};
 
 struct Published {
     probes: Arc<Probes>,
@@ -79,7 +79,7 @@ extern "C" fn on_trap(signal: c_int, info: *mut siginfo_t, context: *mut c_void)
                 eprintln!("usdt-trace: {error}");
             }
             let mut thread = Interrupted { saved, memory: &ours.memory };
-            let ids = (std::process::id(), recorders::own_tid());
+            let ids = (std::process::id(), own_tid().cast_unsigned());
             reached.hits(&mut thread, ids, &TRACER, |mut hit| recorders::record(|| hit.event()));
         });
     }

@@ -7,6 +7,7 @@ mod recorders;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use crate::error::{During, Result};
+use crate::ptrace::calls::own_tid;
 use crate::space::{Images, Space};
 use crate::{Error, Event, Tracer};
 use recorders::Recorder;
@@ -88,8 +89,7 @@ fn refresh() -> Result<()> {
     const ACTION: &str = "write to this process's code through /proc";
     handler::shielded(|| {
         let Process { captures: 1.., images, space } = &mut *lock(&PROCESS) else { return Ok(()) };
-        // SAFETY: it takes no arguments.
-        let tid = unsafe { libc::gettid() };
+        let tid = own_tid();
         let space = match space {
             Some(space) => space,
             None => space.insert(Space::open(tid).during(ACTION)?),

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::handler::shielded;
 use super::lock;
 use crate::Event;
+use crate::ptrace::calls::own_tid;
 
 /// Just above the kernel's default. No mark is used twice, as a thread may outlive its capture.
 static NEXT_MARK: AtomicU64 = AtomicU64::new(50_001);
@@ -17,7 +18,7 @@ static RECORDINGS: Mutex<BTreeMap<u64, Recording>> = Mutex::new(BTreeMap::new())
 
 struct Recording {
     /// A real-time thread has no slack, and is known by its id alone.
-    tid: u32,
+    tid: i32,
     /// The mark of a capture around this one, if that is what the thread had.
     previous: u64,
     events: Vec<Event>,
@@ -36,11 +37,6 @@ fn slack() -> u64 {
 fn set_slack(nanoseconds: u64) {
     // SAFETY: this request takes no pointer.
     unsafe { libc::prctl(libc::PR_SET_TIMERSLACK, nanoseconds, 0, 0, 0) };
-}
-
-pub(super) fn own_tid() -> u32 {
-    // SAFETY: it takes no arguments.
-    unsafe { libc::gettid() }.cast_unsigned()
 }
 
 impl Recorder {

@@ -30,6 +30,11 @@ pub(crate) fn checked<T: Into<i64>>(result: T) -> io::Result<i64> {
     Some(result.into()).filter(|&result| result >= 0).ok_or_else(io::Error::last_os_error)
 }
 
+pub(crate) fn own_tid() -> i32 {
+    // SAFETY: it takes no arguments.
+    unsafe { libc::gettid() }
+}
+
 /// For the requests whose argument is a number.
 fn command(request: Request, tid: i32, argument: c_int) -> io::Result<()> {
     // SAFETY: no pointer is passed.

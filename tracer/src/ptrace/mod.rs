@@ -37,8 +37,7 @@ pub(crate) fn run(tracer: &Tracer, target: Target, listen: Listener<'_>) -> Resu
             let session = Session::start(tracer, target, listen)?;
             // Only now, so that a command inherits what we were given.
             accept_ticks().during("install a signal handler")?;
-            // SAFETY: it takes no arguments.
-            let _ = alive.send(unsafe { libc::gettid() });
+            let _ = alive.send(calls::own_tid());
             session.run()
         });
         if let Ok(tid) = liveness.recv() {

@@ -88,8 +88,7 @@ impl Seized {
 
     /// Whether it is newly ours: it may have ended, or have been started by a thread of ours.
     fn seize(&mut self, tid: i32) -> io::Result<bool> {
-        // SAFETY: it takes no arguments.
-        let us = unsafe { libc::gettid() };
+        let us = calls::own_tid();
         match calls::seize(tid, false) {
             Ok(()) => {
                 let _ = calls::interrupt(tid);

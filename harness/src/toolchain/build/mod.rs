@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use super::{Extras, Support, Toolchain, depfile, linking};
 use crate::case::{Case, Directive, Kind, Language, Library};
-use crate::error::{At, write_file, write_program};
+use crate::error::At;
+use crate::files::{write_file, write_program};
 use crate::matrix::{Axis, Opt, Setting};
 use crate::process::Command;
 use crate::{Failure, Stage};

@@ -9,8 +9,9 @@ use usdt_notes::Arch;
 use super::Request;
 use super::watcher::STOP_PROBE;
 use crate::arch::platform;
-use crate::error::{At, Result, write_file};
+use crate::error::{At, Result};
 use crate::fetch::Cache;
+use crate::files::write_file;
 use crate::machine::Job;
 use crate::process::Command;
 use crate::toolchain::{any_clang, any_gcc};
@@ -21,7 +22,10 @@ const SOURCES: [(&str, &str); 3] = [
     ("reader.bpf.c", include_str!("reader.bpf.c")),
     ("shared.h", include_str!("shared.h")),
 ];
-const PRODUCTS: [&str; 2] = ["loader", "reader.bpf.o"];
+/// A copy, since `LD_PRELOAD` would split a path at a space or a colon, and the system's own libbpf
+/// would then quietly serve.
+const LIBRARY: &str = "libbpf.so";
+const PRODUCTS: [&str; 3] = ["loader", "reader.bpf.o", LIBRARY];
 
 /// One build of libbpf, and the compilers for what uses it.
 #[derive(Clone, Debug)]
@@ -34,8 +38,11 @@ pub(crate) struct Kit {
 }
 
 impl Kit {
-    /// How a job starts the loader, after whatever picks its libraries.
-    pub const PROGRAM: &str = "./loader";
+    /// How a job starts the loader. `dynamic_loader` brings the libraries that libbpf needs.
+    pub fn command(dynamic_loader: Option<Command>) -> Command {
+        let preload = Command::new("env").arg(format!("LD_PRELOAD=./{LIBRARY}"));
+        preload.args(dynamic_loader.into_iter().flat_map(Command::into_words)).arg("./loader")
+    }
 
     /// The headers are beside the library in a source tree, and under `include/bpf` once installed.
     pub fn find(library: &Path, arch: Arch, cache: &Cache) -> Result<Self, Missing> {
@@ -56,11 +63,19 @@ impl Kit {
         Missing::both(any_gcc(arch, cache), any_clang())
     }
 
-    fn build(&self, folder: &Path, arch: Arch) -> Result<[Vec<u8>; 2]> {
+    /// What the loader is built from. Half of libbpf's decoding is in `usdt.bpf.h`.
+    pub fn inputs(&self) -> impl Iterator<Item = PathBuf> {
+        let files = self.headers.read_dir().into_iter().flatten().flatten().map(|file| file.path());
+        let headers = files.filter(|file| file.extension().is_some_and(|end| end == "h"));
+        headers.chain([&self.gcc, &self.clang].into_iter().flat_map(Command::files))
+    }
+
+    fn build(&self, folder: &Path, arch: Arch) -> Result<Vec<Vec<u8>>> {
         SOURCES.iter().try_for_each(|(name, text)| write_file(&folder.join(name), text))?;
         // Only libbpf's own headers, as those around them may be for another C library.
         std::os::unix::fs::symlink(&self.headers, folder.join("bpf")).at(folder)?;
-        let (platform, [loader, reader]) = (platform(arch), PRODUCTS.map(|name| folder.join(name)));
+        let (platform, [loader, reader, _]) =
+            (platform(arch), PRODUCTS.map(|name| folder.join(name)));
         let common = |compiler: &Command, source: &str| {
             compiler.clone().args(["-O2", "-Wall", "-I"]).arg(folder).arg(folder.join(source))
         };
@@ -77,13 +92,16 @@ impl Kit {
             .args(["-Wl,--allow-shlib-undefined", "-o"])
             .arg(&loader)
             .output(Command::QUERY_DEADLINE)?;
-        Ok([std::fs::read(&loader).at(&loader)?, std::fs::read(&reader).at(&reader)?])
+        [&loader, &reader, &self.library]
+            .into_iter()
+            .map(|file| std::fs::read(file).at(file))
+            .collect()
     }
 }
 
-/// The loader and its BPF program, built when a job first needs them.
+/// The [`PRODUCTS`], built when a job first needs them.
 #[derive(Default)]
-pub(super) struct Loader(OnceLock<Result<[Vec<u8>; 2], Failure>>);
+pub(super) struct Loader(OnceLock<Result<Vec<Vec<u8>>, Failure>>);
 
 impl Loader {
     pub fn add_to(&self, job: &Job, kit: &Kit, arch: Arch) -> Result<(), Failure> {

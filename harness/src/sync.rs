@@ -1,10 +1,14 @@
-//! Results that are worked out once, by whichever thread asks first.
+//! Sharing between threads.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use crate::process::lock;
+/// Locks data that stays valid even if another thread has panicked.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
+/// Results that are worked out once, by whichever thread asks first.
 pub(crate) struct Memo<K, V>(Mutex<BTreeMap<K, Arc<OnceLock<Arc<V>>>>>);
 
 impl<K, V> Default for Memo<K, V> {
