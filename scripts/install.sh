@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Installs what the README's two commands lack. Sourced from the top of the repository.
-# It asks for root only if a Debian package is missing.
+# It asks for root only if a Debian package is missing, and stops where apt would remove another.
 
 need_packages() {
 	local package missing=() as_root=()
@@ -19,7 +19,7 @@ need_packages() {
 	fi
 	"${as_root[@]}" apt-get update -qq
 	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-		apt-get install -qq --yes --no-install-recommends "${missing[@]}"
+		apt-get install -qq --yes --no-remove --no-install-recommends "${missing[@]}"
 }
 
 rust_version_of() {

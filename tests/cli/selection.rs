@@ -61,6 +61,15 @@ fn a_guest_that_is_not_set_up_is_a_skip_and_doctor_says_so() {
 }
 
 #[test]
+fn a_guest_needs_no_installed_qemu() {
+    let sandbox = with_a_case();
+    let arguments = ["doctor", "case.c", "--arch", FOREIGN, "--tracer", "bpftrace", "--packages"];
+    let doctor = sandbox.command(USDT, &arguments).env("USDT_CACHE", sandbox.path("cache"));
+    let run = Run::of(&doctor.env("PATH", sandbox.path("tmp"))).exits(0).says(&["mmdebstrap"]);
+    assert!(!run.stdout.contains("qemu"), "{}", run.stdout);
+}
+
+#[test]
 fn without_bpftrace_or_a_guest_the_built_in_tracer_stands_in_and_says_so() {
     let sandbox = with_a_case();
     let command = sandbox.command(

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 
 use usdt_notes::Arch;
 
+use crate::Missing;
+
 pub(crate) struct Platform {
     /// The GNU triple, as in Debian's library folders and cross compilers.
     pub triple: &'static str,
@@ -33,6 +35,16 @@ pub(crate) fn platform(arch: Arch) -> &'static Platform {
 
 pub(crate) fn is_native(arch: Arch) -> bool {
     Arch::host() == Some(arch)
+}
+
+/// The architecture for which to fetch `tool`.
+pub(crate) fn host_arch(tool: &str) -> Result<Arch, Missing> {
+    Arch::host().ok_or_else(|| {
+        Missing::advice(
+            format!("there is no {tool} to fetch for this host"),
+            "use an x86_64 or arm64 one",
+        )
+    })
 }
 
 impl Platform {

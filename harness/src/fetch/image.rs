@@ -17,7 +17,7 @@ pub(crate) const INITRAMFS: &str = "initramfs";
 pub(crate) const DISK: &str = "disk";
 
 /// Its C library runs programs built on this suite or any before.
-const GUEST_SUITE: &str = "trixie";
+pub(crate) const GUEST_SUITE: &str = "trixie";
 const INIT: &str = include_str!("../machine/init.sh");
 /// Jobs get the same shell and `timeout` as on a Debian host.
 const PROGRAMS: [&str; 3] = ["busybox", "dash", "timeout"];

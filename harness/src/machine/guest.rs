@@ -30,13 +30,14 @@ impl Guest {
         let mailbox =
             tempfile::Builder::new().prefix("mailbox-").tempfile_in(scratch).at(scratch)?;
         mailbox.as_file().set_len(MAILBOX_SIZE).at(mailbox.path())?;
-        let (input, keyboard) = io::pipe().at(&qemu.program)?;
-        let (screen, output) = io::pipe().at(&qemu.program)?;
+        let program = qemu.program.program();
+        let (input, keyboard) = io::pipe().at(program)?;
+        let (screen, output) = io::pipe().at(program)?;
         // The expression holds the pipe's other end, so it must go before we wait for that to close.
         let group = {
             let expression = qemu.command(mailbox.path()).expression();
             Group::start(
-                &qemu.program,
+                program,
                 &expression.stdin_file(input).stderr_to_stdout().stdout_file(output),
             )?
         };

@@ -67,10 +67,8 @@ impl Machine {
         roots: Vec<Root>,
         cache: &Cache,
     ) -> Result<Self, Missing> {
-        let name = format!("qemu-system-{arch}");
-        let program =
-            find_program(&name).ok_or_else(|| Missing::package(&name, platform(arch).qemu_package));
-        let (program, image) = Missing::both(program, Recipe::Guest(arch).locate(cache))?;
+        let (image, program) =
+            Missing::both(Recipe::Guest(arch).locate(cache), qemu::locate(arch, cache))?;
         let disks = roots.into_iter().flat_map(|root| Recipe::Disk(root).locate(cache)).collect();
         Ok(Self::Guests(Pool {
             qemu: Qemu { program, arch, settings: plan.guest, image, disks },
@@ -118,9 +116,11 @@ impl Machine {
     pub fn files(&self) -> Vec<PathBuf> {
         match self {
             Self::Host(_) => self.emulator().iter().map(|qemu| qemu.program().to_owned()).collect(),
-            Self::Guests(Pool { qemu, .. }) => {
-                vec![qemu.program.clone(), qemu.image.join(KERNEL), qemu.image.join(INITRAMFS)]
-            }
+            Self::Guests(Pool { qemu, .. }) => qemu
+                .program
+                .files()
+                .chain([KERNEL, INITRAMFS].map(|file| qemu.image.join(file)))
+                .collect(),
         }
     }
 

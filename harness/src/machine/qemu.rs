@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use usdt_notes::Arch;
 
-use crate::arch::{is_native, platform};
-use crate::fetch::image::{DISK, INITRAMFS, KERNEL};
+use crate::Missing;
+use crate::arch::{host_arch, is_native, platform};
+use crate::fetch::image::{DISK, GUEST_SUITE, INITRAMFS, KERNEL};
+use crate::fetch::{Cache, Recipe, Root};
 use crate::matrix::GuestSettings;
 use crate::process::Command;
 
@@ -13,8 +15,17 @@ use crate::process::Command;
 const KERNEL_OPTIONS: &str =
     "loglevel=1 panic=-1 mitigations=off nokaslr cryptomgr.notests rcupdate.rcu_expedited=1";
 
+/// QEMU comes from the cache because installing it takes root, and can make apt remove other packages.
+pub(super) fn locate(arch: Arch, cache: &Cache) -> Result<Command, Missing> {
+    let root = Root::new(GUEST_SUITE, host_arch("QEMU")?, [platform(arch).qemu_package]);
+    let folder = Recipe::Folder(root.clone()).locate(cache)?;
+    let firmware =
+        ["usr/share/qemu", "usr/share/seabios"].map(|path| ["-L".into(), folder.join(path)]);
+    Ok(root.command(&folder, &format!("qemu-system-{arch}")).args(firmware.concat()))
+}
+
 pub(super) struct Qemu {
-    pub program: PathBuf,
+    pub program: Command,
     pub arch: Arch,
     pub settings: GuestSettings,
     /// The folder with the kernel and initramfs.
@@ -32,7 +43,8 @@ impl Qemu {
         let platform = platform(self.arch);
         let (accelerator, cpu) =
             if self.uses_kvm() { ("kvm", "host") } else { ("tcg", platform.emulated_cpu) };
-        Command::new(&self.program)
+        self.program
+            .clone()
             .args([
                 "-nodefaults",
                 "-no-user-config",
@@ -93,7 +105,7 @@ mod tests {
 
     fn command_line(arch: Arch, settings: GuestSettings) -> String {
         let qemu = Qemu {
-            program: "qemu".into(),
+            program: Command::new("qemu"),
             arch,
             settings,
             image: "/i".into(),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use usdt_notes::Arch;
 
 use crate::Missing;
-use crate::arch::{is_native, platform};
+use crate::arch::{host_arch, is_native, platform};
 use crate::fetch::{Cache, Recipe, Root};
 use crate::matrix::Compiler;
 use crate::process::{Command, find_program};
@@ -68,8 +68,7 @@ fn from_conda(version: &str, cache: &Cache) -> Result<Command, Missing> {
 
 /// Debian 12 keeps a recent rustc for its browsers, with a standard library for each architecture.
 fn from_debian(cache: &Cache) -> Result<Command, Missing> {
-    let host = Arch::host()
-        .ok_or_else(|| Missing::advice("there is no rustc for the target", "install one"))?;
+    let host = host_arch("rustc")?;
     let foreign = Arch::ALL.into_iter().filter(|&arch| !is_native(arch));
     let libraries = foreign.map(|arch| format!("libstd-rust-web-dev:{}", platform(arch).debian));
     let root = Root::new("bookworm", host, ["rustc-web".to_owned()].into_iter().chain(libraries));
