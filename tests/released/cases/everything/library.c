@@ -1,0 +1,4 @@
+//@ library: static
+#include "usdt.h"
+
+void library(void) { USDT(case, library, 1); }

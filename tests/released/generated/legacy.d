@@ -1,0 +1,1 @@
+provider legacy { probe tick(int count, char *label); };
