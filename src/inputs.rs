@@ -7,7 +7,7 @@ use anyhow::Result;
 use usdt_notes::{Error, FileBytes, Member, ProbeFile, Site, archive_members};
 use walkdir::WalkDir;
 
-use crate::{Status, complain};
+use crate::output::{Status, complain, remark};
 
 #[derive(clap::Args)]
 #[group(required = true, multiple = true)]
@@ -65,7 +65,7 @@ impl Walk<'_> {
         let before = (self.sites, std::mem::replace(&mut self.status, Status::Well));
         walk(self)?;
         if (self.sites, self.status) == (before.0, Status::Well) {
-            crate::remark(format_args!("{name}: no probes"));
+            remark(format_args!("{name}: no probes"));
         }
         self.status = self.status.max(before.1);
         Ok(())

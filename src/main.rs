@@ -6,12 +6,12 @@ mod output;
 mod planning;
 
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use usdt_harness::text::{printable, printable_line};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use output::{Status, complain};
 
 /// Write USDT probes that every tracer reads correctly, and prove it.
 #[derive(Parser)]
@@ -64,14 +64,6 @@ enum Command {
     Serve { watches: PathBuf, records: PathBuf, program: PathBuf },
 }
 
-/// How a command ended, as its exit status.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Status {
-    Well = 0,
-    Faulty = 1,
-    CouldNotRun = 2,
-}
-
 /// What a shell reports for a command ended by Ctrl-C.
 const INTERRUPTED: u8 = 130;
 
@@ -98,8 +90,8 @@ fn run(command: Command, dtrace_arguments: Vec<OsString>) -> anyhow::Result<u8> 
         Command::Matrix(options) => commands::matrix::run(&options),
         Command::Setup(options) => commands::setup::run(&options),
         Command::Doctor(options) => commands::doctor::run(&options),
-        Command::Completions { shell } => commands::manual::completions(shell),
-        Command::Man => commands::manual::man(),
+        Command::Completions { shell } => commands::manual::completions(shell, Cli::command()),
+        Command::Man => commands::manual::man(Cli::command()),
         // These two pass on the status of the program that they trace.
         Command::Trace(options) => return commands::trace::run(&options),
         Command::Serve { watches, records, program } => {
@@ -109,13 +101,4 @@ fn run(command: Command, dtrace_arguments: Vec<OsString>) -> anyhow::Result<u8> 
         }
     };
     status.map(|status| status as u8)
-}
-
-/// A line for people, which must stay out of the results.
-fn remark(message: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "{}", printable_line(&message.to_string()));
-}
-
-fn complain(message: impl std::fmt::Display) {
-    let _ = writeln!(std::io::stderr(), "error: {}", printable(&message.to_string()));
 }

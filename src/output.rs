@@ -1,10 +1,18 @@
-//! Where results go: standard output, or a file.
+//! Where results go: standard output, a file, standard error and the exit status.
 
 use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use usdt_harness::text::is_unprintable;
+use usdt_harness::text::{is_unprintable, printable, printable_line};
+
+/// How a command ended, as its exit status.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Well = 0,
+    Faulty = 1,
+    CouldNotRun = 2,
+}
 
 /// Standard output, which falls silent once its reader has gone, as under `| head`.
 pub struct Stdout(BufWriter<StdoutLock<'static>>);
@@ -65,4 +73,14 @@ pub fn emit(path: Option<&Path>, text: &str) -> Result<()> {
     let mut stdout = Stdout::new();
     stdout.line(text.trim_end())?;
     stdout.flush()
+}
+
+/// A line for people, which must stay out of the results.
+pub fn remark(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{}", printable_line(&message.to_string()));
+}
+
+/// An error for people, after which the command may go on.
+pub fn complain(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "error: {}", printable(&message.to_string()));
 }

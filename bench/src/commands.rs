@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use usdt_notes::{Arch, probed_program};
+use usdt_notes::Architecture;
 
 use crate::workshop::{Workshop, heading, least};
 
@@ -49,7 +49,7 @@ pub fn list(workshop: &Workshop) -> Result<()> {
         let names: Vec<_> = (0..count).map(|at| format!("step{at}")).collect();
         let probes: Vec<_> =
             names.iter().map(|name| ("bench", name.as_str(), "-4@%edi 8@-16(%rbp)")).collect();
-        workshop.write(&format!("{count}-notes"), probed_program(Arch::X86_64, &probes))?;
+        workshop.write(&format!("{count}-notes"), Architecture::X86_64.probed_program(&probes))?;
     }
     heading(&["", "`usdt list`, ms", "`readelf -n`, ms", "ours over readelf"]);
     for file in ["libjvm.so", "10000-notes", "100000-notes"] {

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use usdt_harness::{Cache, Case, Matrix, Plan, Selection, Tools};
-use usdt_notes::Arch;
+use usdt_notes::Architecture;
 
 use crate::peers::{Emitter, Probe};
 use crate::workshop::{Workshop, heading};
@@ -33,12 +33,12 @@ const SHAPES: [Shape; 12] = [
 ];
 
 pub fn run(workshop: &Workshop) -> Result<()> {
-    for arch in Arch::ALL {
+    for &arch in Architecture::ALL {
         let mut columns =
             vec![rust(workshop, arch, Emitter::Ours)?, rust(workshop, arch, Emitter::Probe)?];
         let mut names = vec![arch.name(), "usdt-sys", "`probe`"];
         // It takes the registers' names from the host, and so cannot be built for another.
-        if Arch::host() == Some(arch) {
+        if Architecture::host() == Some(arch) {
             columns.push(rust(workshop, arch, Emitter::Usdt)?);
             names.push("`usdt`");
         }
@@ -70,7 +70,7 @@ pub fn run(workshop: &Workshop) -> Result<()> {
     Ok(())
 }
 
-fn c(workshop: &Workshop, arch: Arch, compiler: &str, probe: &str) -> Result<Vec<usize>> {
+fn c(workshop: &Workshop, arch: Architecture, compiler: &str, probe: &str) -> Result<Vec<usize>> {
     let function = |(index, (_, arguments)): (usize, &Shape)| {
         let listed: String = arguments.iter().map(|(_, value)| format!(", {value}")).collect();
         format!("void shape{index}({C_PARAMETERS}) {{ {probe}(bench, p{index}{listed}); }}\n")
@@ -84,7 +84,7 @@ fn c(workshop: &Workshop, arch: Arch, compiler: &str, probe: &str) -> Result<Vec
     counts(workshop, arch, "shapes.o")
 }
 
-fn rust(workshop: &Workshop, arch: Arch, emitter: Emitter) -> Result<Vec<usize>> {
+fn rust(workshop: &Workshop, arch: Architecture, emitter: Emitter) -> Result<Vec<usize>> {
     let probes: Vec<Probe<'_>> =
         SHAPES.iter().enumerate().map(|(at, (_, all))| (format!("p{at}"), all.to_vec())).collect();
     let function = |(index, probe): (usize, &Probe<'_>)| {
@@ -97,7 +97,7 @@ fn rust(workshop: &Workshop, arch: Arch, emitter: Emitter) -> Result<Vec<usize>>
         &format!("#![allow(unused)]\n{}{functions}fn main() {{}}", emitter.declare(&probes)),
     )?;
     let mut cargo = "cargo rustc --release --offline".to_owned();
-    if Arch::host() != Some(arch) {
+    if Architecture::host() != Some(arch) {
         let (target, [linker, rustc]) =
             (format!("{arch}-unknown-linux-gnu"), cross_tools(workshop, arch)?);
         workshop.write(
@@ -119,7 +119,7 @@ fn rust(workshop: &Workshop, arch: Arch, emitter: Emitter) -> Result<Vec<usize>>
 }
 
 /// The linker and the rustc that the harness has for `arch`.
-fn cross_tools(workshop: &Workshop, arch: Arch) -> Result<[String; 2]> {
+fn cross_tools(workshop: &Workshop, arch: Architecture) -> Result<[String; 2]> {
     let selection = Selection { architectures: vec![arch], ..Selection::default() };
     let case = workshop.kit.join("usdt-sys/examples/service.rs");
     let plan =
@@ -129,7 +129,7 @@ fn cross_tools(workshop: &Workshop, arch: Arch) -> Result<[String; 2]> {
 }
 
 /// For each shape, the instructions before the return. A test of a semaphore finds it 0.
-fn counts(workshop: &Workshop, arch: Arch, object: &str) -> Result<Vec<usize>> {
+fn counts(workshop: &Workshop, arch: Architecture, object: &str) -> Result<Vec<usize>> {
     let count = |index: usize| {
         let listing = workshop.shell(&format!(
             "{arch}-linux-gnu-objdump --no-show-raw-insn --disassemble=shape{index} {object}"

@@ -93,7 +93,7 @@ fn a_wide_value_is_whole_in_memory() {
     for compiler in COMPILERS {
         let object = compile(&format!("{compiler} -O2"), code).unwrap();
         let file = ProbeFile::parse(&object).unwrap();
-        let arguments: Vec<_> = file.sites().next().unwrap().unwrap().arguments().collect();
+        let arguments: Vec<_> = file.sites().next().unwrap().unwrap().slots().collect();
         assert_eq!(
             arguments.iter().map(|a| a.layout.unwrap().to_string()).collect::<Vec<_>>(),
             ["-16", "3", "16"]

@@ -45,7 +45,7 @@ pub fn use_file(bytes: &[u8]) {
     let Ok(file) = ProbeFile::parse(bytes) else { return drop(ProbeFile::salvage(bytes)) };
     for site in file.sites().flatten() {
         let slots: usize = site.parameters().iter().map(|parameter| parameter.slots).sum();
-        assert_eq!(slots, site.arguments().count());
+        assert_eq!(slots, site.slots().count());
         site.signature.map(|signature| signature.to_string());
         for fetch in file.fetches(&site) {
             let read = fetch.read(u64::MAX, &mut Thread);

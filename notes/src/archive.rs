@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use object::read::archive::ArchiveFile;
 
-use crate::Error;
+use crate::damage::Error;
 
 /// One file in an archive.
 #[derive(Clone, Debug)]

@@ -4,6 +4,8 @@ use object::Endianness;
 use object::elf::{FileHeader32, FileHeader64};
 use object::read::elf::{FileHeader, SectionHeader};
 
+use crate::format::word_size_of;
+
 /// Why a file, or one note in it, cannot be read.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -29,13 +31,9 @@ pub enum Error {
     },
 }
 
-pub(crate) fn is_64_bit(data: &[u8]) -> bool {
-    data.get(4) == Some(&2)
-}
-
 /// Finds the place that `object`, whose errors have no offset, stumbled over.
 pub(crate) fn locate(data: &[u8], error: object::Error) -> Error {
-    let offset = if is_64_bit(data) {
+    let offset = if word_size_of(data) == 8 {
         bad_part::<FileHeader64<Endianness>>(data)
     } else {
         bad_part::<FileHeader32<Endianness>>(data)

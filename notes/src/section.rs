@@ -6,12 +6,13 @@ use std::ops::Range;
 use object::elf::FileHeader32;
 use object::read::elf::NoteIterator;
 use object::{
-    Endian, Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol, RelocationMap,
-    RelocationTarget, SectionIndex,
+    Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol, RelocationMap, RelocationTarget,
+    SectionIndex,
 };
 
-use crate::Error;
-use crate::read::{NOTE_OWNER, NOTE_TYPE};
+use crate::byte_order::ByteOrder;
+use crate::damage::Error;
+use crate::format::{NOTE_OWNER, NOTE_TYPE, byte_order_of, word_size_of};
 
 const HEADER_SIZE: usize = 12;
 
@@ -84,8 +85,8 @@ impl<'a> NoteSection<'a> {
         Self {
             data,
             file_offset: 0,
-            endian: if data.get(5) == Some(&2) { Endianness::Big } else { Endianness::Little },
-            address_size: if crate::damage::is_64_bit(data) { 8 } else { 4 },
+            endian: byte_order_of(data).endianness(),
+            address_size: word_size_of(data),
             relocations: RelocationMap::default(),
             targets: HashMap::new(),
         }
@@ -165,12 +166,7 @@ impl Note<'_, '_> {
         let NoteSection { endian, address_size, relocations, targets, .. } = self.section;
         let bytes =
             self.body.split_off(..*address_size).ok_or("it is too short for its addresses")?;
-        let push = |value: u64, byte: &u8| value << 8 | u64::from(*byte);
-        let stored = if endian.is_big_endian() {
-            bytes.iter().fold(0, push)
-        } else {
-            bytes.iter().rev().fold(0, push)
-        };
+        let stored = ByteOrder::of(*endian).decode(bytes);
         let offset = self.position as u64;
         self.position += address_size;
         Ok(match targets.get(&offset) {

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::Layout;
 use crate::section::take_string;
+use crate::spec::Layout;
 
 /// Kinds from here on take two slots.
 const FIRST_PAIR: u8 = 128;
@@ -108,16 +108,23 @@ impl<'a> Signature<'a> {
 
     /// The parameters, if they take just these slots. `usdt dtrace` gives only declared types, so
     /// here those are taken at their word where the slot has the size for it.
-    pub(crate) fn fitted(&self, mut slots: &[Option<Layout>]) -> Option<Vec<Parameter<'a>>> {
+    pub(crate) fn fitted(
+        &self,
+        mut slots: &[Option<Layout>],
+        word_size: usize,
+    ) -> Option<Vec<Parameter<'a>>> {
         let fit = |parameter: Parameter<'a>| {
             let layout = (*slots.split_off(..parameter.slots)?.first()?)?;
+            let is_word = layout.size as usize == word_size;
             let kind = match (parameter.kind, parameter.type_name, layout.size) {
                 _ if layout.signed => parameter.kind,
-                (Kind::Number, "string" | "char *" | "const char *" | "char const *", 8) => {
+                (Kind::Number, "string" | "char *" | "const char *" | "char const *", _)
+                    if is_word =>
+                {
                     Kind::CString
                 }
                 (Kind::Number, "float", 4) | (Kind::Number, "double", 8) => Kind::Float,
-                (Kind::Number, declared, 8) if declared.ends_with('*') => Kind::Pointer,
+                (Kind::Number, declared, _) if is_word && declared.ends_with('*') => Kind::Pointer,
                 (kind, ..) => kind,
             };
             Some(Parameter { kind, ..parameter })

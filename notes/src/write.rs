@@ -1,37 +1,40 @@
 //! Writes a program with probes, for when there is no compiler to ask.
 
-use object::Endianness;
 use object::elf;
 use object::write::elf::{FileHeader, ProgramHeader, SectionHeader, Writer};
 
-use crate::Arch;
-use crate::read::{BASE_SECTION, NOTE_OWNER, NOTE_SECTION, NOTE_TYPE};
+use crate::arch::Architecture;
+use crate::format::{BASE_SECTION, NOTE_OWNER, NOTE_SECTION, NOTE_TYPE};
 
 const LOAD_ADDRESS: u64 = 0x40_0000;
 const LARGEST_PAGE: u64 = 0x1_0000;
 
-/// A static executable that runs one `nop` and exits with status 0. Each `(provider, name, spec)`
-/// becomes a probe on that `nop`.
-pub fn probed_program(arch: Arch, probes: &[(&str, &str, &str)]) -> Vec<u8> {
-    let mut file = Vec::new();
-    write_program(&mut file, arch, probes).expect("a small file of fixed layout fits in memory");
-    file
+impl Architecture {
+    /// A static executable that runs one `nop` and exits with status 0. Each
+    /// `(provider, name, spec)` becomes a probe on that `nop`.
+    pub fn probed_program(self, probes: &[(&str, &str, &str)]) -> Vec<u8> {
+        let mut file = Vec::new();
+        write_program(&mut file, self, probes)
+            .expect("a small file of fixed layout fits in memory");
+        file
+    }
 }
 
 fn write_program(
     file: &mut Vec<u8>,
-    arch: Arch,
+    architecture: Architecture,
     probes: &[(&str, &str, &str)],
 ) -> object::write::Result<()> {
-    let code = arch.definition().nop_then_exit;
-    let mut writer = Writer::new(Endianness::Little, true, file);
+    let code = architecture.definition().nop_then_exit;
+    let mut writer =
+        Writer::new(architecture.byte_order().endianness(), architecture.word_size() == 8, file);
     writer.reserve_file_header();
     writer.reserve_program_headers(1);
     let code_offset = writer.reserve(code.len() as u64, 4);
     let entry = LOAD_ADDRESS + code_offset;
     let notes: Vec<u8> = probes
         .iter()
-        .flat_map(|&probe| note(entry, entry + code.len() as u64 - 1, probe))
+        .flat_map(|&probe| note(architecture, entry, entry + code.len() as u64 - 1, probe))
         .collect();
     let notes_offset = writer.reserve(notes.len() as u64, 4);
     writer.reserve_null_section_index();
@@ -47,7 +50,7 @@ fn write_program(
         os_abi: elf::ELFOSABI_NONE,
         abi_version: 0,
         e_type: elf::ET_EXEC,
-        e_machine: arch.definition().machine,
+        e_machine: architecture.definition().machine,
         e_entry: entry,
         e_flags: Default::default(),
     })?;
@@ -105,13 +108,21 @@ fn write_program(
     Ok(())
 }
 
-fn note(address: u64, base: u64, (provider, name, spec): (&str, &str, &str)) -> Vec<u8> {
-    let semaphore = 0;
-    let mut body = [address, base, semaphore].map(u64::to_le_bytes).concat();
+fn note(
+    architecture: Architecture,
+    address: u64,
+    base: u64,
+    (provider, name, spec): (&str, &str, &str),
+) -> Vec<u8> {
+    let (order, semaphore) = (architecture.byte_order(), 0);
+    let mut body = [address, base, semaphore]
+        .map(|word| order.encode(word, architecture.word_size()))
+        .concat();
     body.extend(format!("{provider}\0{name}\0{spec}\0").bytes());
     let owner = format!("{NOTE_OWNER}\0");
-    let mut note =
-        [owner.len() as u32, body.len() as u32, NOTE_TYPE].map(u32::to_le_bytes).concat();
+    let mut note = [owner.len() as u32, body.len() as u32, NOTE_TYPE]
+        .map(|field| order.encode(field.into(), 4))
+        .concat();
     note.extend(owner.bytes().chain(body));
     note.resize(note.len().next_multiple_of(4), 0);
     note

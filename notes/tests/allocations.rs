@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use usdt_notes::{Arch, Operand, ProbeFile, probed_program};
+use usdt_notes::{Architecture, Operand, ProbeFile};
 
 struct Counting;
 
@@ -28,10 +28,11 @@ static ALLOCATOR: Counting = Counting;
 
 fn allocations_to_read(notes: usize) -> usize {
     let bytes =
-        probed_program(Arch::X86_64, &vec![("db", "query", "-4@%edi 8@8+g(%rip) 1@$5"); notes]);
+        Architecture::X86_64
+            .probed_program(&vec![("db", "query", "-4@%edi 8@8+g(%rip) 1@$5"); notes]);
     let before = ALLOCATIONS.get();
     let file = ProbeFile::parse(&bytes).unwrap();
-    let arguments = file.sites().flat_map(|site| site.unwrap().arguments());
+    let arguments = file.sites().flat_map(|site| site.unwrap().slots());
     assert_eq!(arguments.filter(|one| !matches!(one.operand, Operand::Text(_))).count(), 3 * notes);
     ALLOCATIONS.get() - before
 }

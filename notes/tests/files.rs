@@ -1,7 +1,7 @@
 //! Reading notes back from files, whole and damaged.
 
 use usdt_notes::check::{Support, check};
-use usdt_notes::{Arch, Error, ProbeFile, probed_program};
+use usdt_notes::{Architecture, Error, ProbeFile};
 
 const PROBES: [(&str, &str, &str); 3] =
     [("db", "first", ""), ("db", "second", "-4@[sp, 12] 8@x1"), ("net", "third", "4@5")];
@@ -23,13 +23,13 @@ fn second_note(file: &[u8]) -> usize {
 
 #[test]
 fn written_probes_read_back() {
-    for arch in Arch::ALL {
-        let bytes = probed_program(arch, &PROBES);
+    for &arch in Architecture::ALL {
+        let bytes = arch.probed_program(&PROBES);
         let file = ProbeFile::parse(&bytes).unwrap();
         let sites: Vec<_> = file.sites().map(Result::unwrap).collect();
         let read: Vec<_> = sites.iter().map(|site| (site.provider, site.name, site.spec)).collect();
         assert_eq!(read, PROBES);
-        assert_eq!(file.arch(), Some(arch));
+        assert_eq!(file.architecture(), Some(arch));
         let entry = u64::from_le_bytes(bytes[24..32].try_into().unwrap());
         assert!(sites.iter().all(|site| site.address == entry && site.semaphore.is_none()));
     }
@@ -37,7 +37,7 @@ fn written_probes_read_back() {
 
 #[test]
 fn a_bad_note_is_reported_with_its_offset_among_the_good_ones() {
-    let mut file = probed_program(Arch::Aarch64, &PROBES);
+    let mut file = Architecture::Aarch64.probed_program(&PROBES);
     let (start, name) = (second_note(&file), find(&file, "second"));
     file[name] = 0xff;
     let error = format!("bad probe note at offset {start:#x}: its text is not UTF-8");
@@ -46,7 +46,7 @@ fn a_bad_note_is_reported_with_its_offset_among_the_good_ones() {
 
 #[test]
 fn the_notes_after_a_bad_length_are_found() {
-    let mut file = probed_program(Arch::Aarch64, &PROBES);
+    let mut file = Architecture::Aarch64.probed_program(&PROBES);
     let start = second_note(&file);
     file[start + 4..start + 8].fill(0xff);
     let error = format!("bad probe note at offset {start:#x}: it runs past the end of its section");
@@ -60,7 +60,7 @@ fn the_notes_after_a_bad_length_are_found() {
 
 #[test]
 fn a_truncated_file_names_the_offset_and_keeps_its_whole_notes() {
-    let file = probed_program(Arch::X86_64, &PROBES);
+    let file = Architecture::X86_64.probed_program(&PROBES);
     let headers = u64::from_le_bytes(file[40..48].try_into().unwrap());
     let cut = &file[..find(&file, "third")];
     assert!(
@@ -75,7 +75,7 @@ fn a_truncated_file_names_the_offset_and_keeps_its_whole_notes() {
 #[test]
 fn other_files_and_every_truncation_are_refused() {
     assert!(matches!(ProbeFile::parse(b"#!/bin/sh\n"), Err(Error::NotElf)));
-    let file = probed_program(Arch::X86_64, &PROBES);
+    let file = Architecture::X86_64.probed_program(&PROBES);
     for length in 4..file.len() {
         assert!(
             matches!(ProbeFile::parse(&file[..length]), Err(Error::Damaged { .. })),
@@ -86,7 +86,7 @@ fn other_files_and_every_truncation_are_refused() {
 
 #[test]
 fn no_damaged_byte_invents_a_site() {
-    let (original, support) = (probed_program(Arch::X86_64, &PROBES), Support::built_in());
+    let (original, support) = (Architecture::X86_64.probed_program(&PROBES), Support::built_in());
     for at in 0..original.len() {
         for byte in [0, 0x7f, 0xff] {
             let mut bytes = original.clone();

@@ -1,17 +1,17 @@
-//! Argument specs: what each form means, and that it prints as it was written.
+//! Slot specs: what each form means, and that it prints as it was written.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use usdt_notes::{
-    Arch, Argument, Constant, Index, Layout, Memory, Notation, Number, Operand, Symbol, arguments,
+    Architecture, Constant, Index, Layout, Memory, Notation, Number, Operand, Slot, Symbol, slots,
 };
 
-fn x86(text: &str) -> Argument<'_> {
-    Argument::parse(text, Some(Arch::X86_64))
+fn x86(text: &str) -> Slot<'_> {
+    Slot::parse(text, Some(Architecture::X86_64))
 }
 
-fn arm(text: &str) -> Argument<'_> {
-    Argument::parse(text, Some(Arch::Aarch64))
+fn arm(text: &str) -> Slot<'_> {
+    Slot::parse(text, Some(Architecture::Aarch64))
 }
 
 fn decimal(value: i128) -> Constant<'static> {
@@ -26,7 +26,7 @@ fn based(base: &str, offset: i128) -> Operand<'_> {
     })
 }
 
-fn assert_understood(argument: Argument<'_>, text: &str) {
+fn assert_understood(argument: Slot<'_>, text: &str) {
     assert!(!matches!(argument.operand, Operand::Text(_)), "{text} is not understood");
     assert_eq!(argument.to_string(), text);
 }
@@ -87,21 +87,21 @@ fn what_is_ambiguous_or_malformed_stays_text() {
     for operand in ["x31", "[x1", "[5]", "[x1, x2, 4]", "%rax"] {
         assert_eq!(arm(&format!("4@{operand}")).operand, Operand::Text(operand));
     }
-    assert_eq!(Argument::parse("4@%rax", None).operand, Operand::Text("%rax"));
+    assert_eq!(Slot::parse("4@%rax", None).operand, Operand::Text("%rax"));
 }
 
 #[test]
 fn spaces_inside_an_operand_do_not_end_it() {
-    let split = |spec, arch| arguments(spec, Some(arch)).map(|a| a.to_string()).collect::<Vec<_>>();
+    let split = |spec, arch| slots(spec, Some(arch)).map(|a| a.to_string()).collect::<Vec<_>>();
     assert_eq!(
-        split("-1@[x3, x0]  8@[sp, 8] 4@5 ", Arch::Aarch64),
+        split("-1@[x3, x0]  8@[sp, 8] 4@5 ", Architecture::Aarch64),
         ["-1@[x3, x0]", "8@[sp, 8]", "4@5"]
     );
     assert_eq!(
-        split("4@DWORD PTR g[rip] 4@edi 4@[rsp - 4] 8@OFFSET FLAT:g", Arch::X86_64),
+        split("4@DWORD PTR g[rip] 4@edi 4@[rsp - 4] 8@OFFSET FLAT:g", Architecture::X86_64),
         ["4@DWORD PTR g[rip]", "4@edi", "4@[rsp - 4]", "8@OFFSET FLAT:g"]
     );
-    assert!(split("", Arch::X86_64).is_empty());
+    assert!(split("", Architecture::X86_64).is_empty());
 }
 
 proptest! {
@@ -128,10 +128,10 @@ proptest! {
 
     #[test]
     fn printing_any_text_keeps_its_meaning(spec in "[-0-9f@%$#(),:+ \\[\\]a-dprsxé]{0,24}") {
-        for arch in Arch::ALL {
-            for argument in arguments(&spec, Some(arch)) {
+        for &arch in Architecture::ALL {
+            for argument in slots(&spec, Some(arch)) {
                 let printed = argument.to_string();
-                prop_assert_eq!(Argument::parse(&printed, Some(arch)), argument);
+                prop_assert_eq!(Slot::parse(&printed, Some(arch)), argument);
             }
         }
     }

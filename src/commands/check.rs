@@ -10,8 +10,7 @@ use usdt_harness::text::printable_line;
 use usdt_notes::check::{Effect, Finding, Severity, Support, check};
 
 use crate::inputs::Inputs;
-use crate::output::Stdout;
-use crate::{Status, complain, remark};
+use crate::output::{Status, Stdout, complain, remark};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -69,7 +68,7 @@ pub fn run(options: &Options) -> Result<Status> {
         let Some(file) = input.file else { return Ok(()) };
         let live = input.sites.iter().filter(|site| file.code_of(site).is_some());
         present.extend(live.map(|site| (site.provider.to_owned(), site.name.to_owned())));
-        if file.arch().is_none() {
+        if file.architecture().is_none() {
             complain(format_args!(
                 "{}: only files for x86_64 and arm64 can be checked",
                 input.name

@@ -8,8 +8,8 @@ use usdt_harness::conform::{self, Survey, table};
 use usdt_harness::report::Meter;
 use usdt_harness::{Progress, Runner};
 
-use crate::output::{Stdout, emit, folder_for_cases};
-use crate::{Status, complain, planning, remark};
+use crate::output::{Status, Stdout, complain, emit, folder_for_cases, remark};
+use crate::planning;
 
 #[derive(clap::Args)]
 #[command(

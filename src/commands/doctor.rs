@@ -6,8 +6,8 @@ use anyhow::Result;
 use usdt_harness::text::printable_line;
 use usdt_harness::{Need, Plan, Tools};
 
-use crate::output::Stdout;
-use crate::{Status, planning};
+use crate::output::{Status, Stdout};
+use crate::planning;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -6,8 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use usdt_gen::dtrace;
 
-use crate::Status;
-use crate::output::emit;
+use crate::output::{Status, emit};
 
 /// The arguments for `dtrace`, if we were called through a link of that name or as `usdt dtrace`.
 /// They bypass clap, to which `-h` would be a plea for help.

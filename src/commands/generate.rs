@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use usdt_gen::ProviderFile;
 
-use crate::Status;
-use crate::output::{emit, refuse_to_replace};
+use crate::output::{Status, emit, refuse_to_replace};
 
 #[derive(clap::Args)]
 pub struct Options {

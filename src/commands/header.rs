@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::Status;
-use crate::output::emit;
+use crate::output::{Status, emit};
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -5,11 +5,10 @@ use std::fmt::Write;
 use anyhow::Result;
 use serde::Serialize;
 use usdt_harness::text::printable_line;
-use usdt_notes::{Argument, Operand, Parameter, Site};
+use usdt_notes::{Operand, Parameter, Site, Slot};
 
-use crate::Status;
 use crate::inputs::{Input, Inputs};
-use crate::output::Stdout;
+use crate::output::{Status, Stdout};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -28,21 +27,21 @@ struct Row<'a> {
     address: u64,
     semaphore: Option<u64>,
     spec: &'a str,
-    args: Vec<Slot>,
+    args: Vec<SlotRow>,
     signature: Option<String>,
-    parameters: Option<Vec<Named<'a>>>,
+    parameters: Option<Vec<ParameterRow<'a>>>,
     bias: Option<u64>,
 }
 
 #[derive(Serialize)]
-struct Named<'a> {
+struct ParameterRow<'a> {
     name: Option<&'a str>,
     r#type: &'a str,
     slots: usize,
 }
 
 #[derive(Serialize)]
-struct Slot {
+struct SlotRow {
     size: Option<u32>,
     signed: bool,
     float: bool,
@@ -62,20 +61,26 @@ pub fn run(options: &Options) -> Result<Status> {
     })
 }
 
-fn row<'a>(input: &Input<'a>, site: &Site<'a>) -> Row<'a> {
-    let slot = |argument: Argument<'_>| Slot {
-        size: argument.layout.map(|layout| layout.size),
-        signed: argument.layout.is_some_and(|layout| layout.signed),
-        float: argument.layout.is_some_and(|layout| layout.float),
-        kind: match argument.operand {
+fn slot_row(mut slot: Slot<'_>) -> SlotRow {
+    // Without its layout, a slot prints as its operand alone.
+    let layout = slot.layout.take();
+    SlotRow {
+        size: layout.map(|layout| layout.size),
+        signed: layout.is_some_and(|layout| layout.signed),
+        float: layout.is_some_and(|layout| layout.float),
+        kind: match slot.operand {
             Operand::Register(_) => "register",
             Operand::Immediate(_) => "constant",
             Operand::Memory(_) => "memory",
             Operand::Text(_) => "unknown",
         },
-        operand: Argument { layout: None, ..argument }.to_string(),
-    };
-    let named = |Parameter { name, type_name, slots, .. }| Named { name, r#type: type_name, slots };
+        operand: slot.to_string(),
+    }
+}
+
+fn row<'a>(input: &Input<'a>, site: &Site<'a>) -> Row<'a> {
+    let named =
+        |Parameter { name, type_name, slots, .. }| ParameterRow { name, r#type: type_name, slots };
     let Site { provider, name, address, semaphore, spec, .. } = *site;
     Row {
         file: input.name,
@@ -84,7 +89,7 @@ fn row<'a>(input: &Input<'a>, site: &Site<'a>) -> Row<'a> {
         address,
         semaphore,
         spec,
-        args: site.arguments().map(slot).collect(),
+        args: site.slots().map(slot_row).collect(),
         signature: site.signature.map(|signature| format!("{provider}:{name}{signature}")),
         parameters: site.signature.map(|signature| signature.parameters().map(named).collect()),
         bias: input.bias,

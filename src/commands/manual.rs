@@ -1,22 +1,21 @@
 //! `usdt completions` and `usdt man`, both from the command's own definition.
 
 use anyhow::Result;
-use clap::CommandFactory;
+use clap::Command;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use crate::output::emit;
-use crate::{Cli, Status};
+use crate::output::{Status, emit};
 
-pub fn completions(shell: Shell) -> Result<Status> {
+pub fn completions(shell: Shell, mut usdt: Command) -> Result<Status> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "usdt", &mut script);
+    clap_complete::generate(shell, &mut usdt, "usdt", &mut script);
     emit(None, &String::from_utf8(script)?).map(|()| Status::Well)
 }
 
 /// One page, with a section for each command.
-pub fn man() -> Result<Status> {
-    let (mut usdt, mut page) = (Cli::command().disable_help_subcommand(true), Vec::new());
+pub fn man(usdt: Command) -> Result<Status> {
+    let (mut usdt, mut page) = (usdt.disable_help_subcommand(true), Vec::new());
     usdt.build();
     let whole = Man::new(usdt.clone());
     for render in [

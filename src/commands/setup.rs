@@ -4,8 +4,8 @@ use anyhow::{Result, bail};
 use usdt_harness::{Download, Error, Tools};
 
 use super::doctor;
-use crate::output::Stdout;
-use crate::{Status, complain, planning};
+use crate::output::{Status, Stdout, complain};
+use crate::planning;
 
 pub fn run(options: &planning::Options) -> Result<Status> {
     let (plan, cache) = options.plan()?;

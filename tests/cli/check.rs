@@ -1,6 +1,6 @@
 //! `usdt check`, on files with each fault.
 
-use usdt_notes::{Arch, probed_program};
+use usdt_notes::Architecture;
 
 use crate::sandbox::{FOREIGN, Sandbox};
 
@@ -16,17 +16,17 @@ fn findings(sandbox: &Sandbox, line: &str, status: i32) -> Vec<String> {
 fn each_kind_of_argument_gets_its_code() {
     let sandbox = Sandbox::new();
     for (arch, spec, expected) in [
-        (Arch::X86_64, "-4@%edi 8@-16(%rbp) 1@$-3", &[][..]),
-        (Arch::X86_64, "16@%rax", &["error arg-size"]),
-        (Arch::X86_64, "8f@%rax", &["error arg-float"]),
-        (Arch::X86_64, "8f@%xmm0", &["error arg-float", "error arg-operand"]),
-        (Arch::X86_64, "-4@40+Stats(%rip) 4@%fs:t@tpoff", &["error arg-operand"; 2]),
-        (Arch::X86_64, "4@(%rax,%rdx,4)", &["error arg-operand"]),
-        (Arch::X86_64, "4@edi 4@DWORD PTR [rsp - 4]", &["error arg-operand"; 2]),
-        (Arch::Aarch64, "-4@[sp, 12] 8@x1 4@5", &[]),
-        (Arch::Aarch64, "-4@[x8]", &["error arg-operand"]),
+        (Architecture::X86_64, "-4@%edi 8@-16(%rbp) 1@$-3", &[][..]),
+        (Architecture::X86_64, "16@%rax", &["error arg-size"]),
+        (Architecture::X86_64, "8f@%rax", &["error arg-float"]),
+        (Architecture::X86_64, "8f@%xmm0", &["error arg-float", "error arg-operand"]),
+        (Architecture::X86_64, "-4@40+Stats(%rip) 4@%fs:t@tpoff", &["error arg-operand"; 2]),
+        (Architecture::X86_64, "4@(%rax,%rdx,4)", &["error arg-operand"]),
+        (Architecture::X86_64, "4@edi 4@DWORD PTR [rsp - 4]", &["error arg-operand"; 2]),
+        (Architecture::Aarch64, "-4@[sp, 12] 8@x1 4@5", &[]),
+        (Architecture::Aarch64, "-4@[x8]", &["error arg-operand"]),
     ] {
-        sandbox.write("p", probed_program(arch, &[("a", "b", spec)]));
+        sandbox.write("p", arch.probed_program(&[("a", "b", spec)]));
         let line = "p --tracer bpftrace-0.17 --tracer libbpf-1.1";
         assert_eq!(findings(&sandbox, line, (!expected.is_empty()).into()), expected, "{spec}");
     }
@@ -35,7 +35,7 @@ fn each_kind_of_argument_gets_its_code() {
 #[test]
 fn a_finding_says_who_is_affected_and_how_and_tracer_narrows_that() {
     let sandbox = Sandbox::new();
-    sandbox.write("p", probed_program(Arch::X86_64, &[("a\x1b", "b", "4@g(%rip)")]));
+    sandbox.write("p", Architecture::X86_64.probed_program(&[("a\x1b", "b", "4@g(%rip)")]));
     sandbox.run("usdt check p").exits(1).says(&[
         r"error[arg-operand] p: a\u{1b}:b: arg0, `4@g(%rip)`, is addressed by a symbol",
         "silently wrong in: bpftrace-0.17, bpftrace-0.23\n",
@@ -54,7 +54,7 @@ fn sites_that_disagree_are_found() {
     let sandbox = Sandbox::new();
     let probes =
         [("a", "type", "4@$1"), ("a", "type", "-8@$1"), ("a", "count", "4@$1"), ("a", "count", "")];
-    sandbox.write("p", probed_program(Arch::X86_64, &probes));
+    sandbox.write("p", Architecture::X86_64.probed_program(&probes));
     assert_eq!(
         findings(&sandbox, "p --tracer libbpf-1.5", 1),
         ["warning arg-mismatch", "error arg-mismatch"]
@@ -117,8 +117,8 @@ fn our_own_output_has_only_the_two_known_findings() {
 fn a_declared_probe_must_be_in_one_of_the_files() {
     let sandbox = Sandbox::new();
     sandbox.write("p.d", "provider db { probe open(int); probe query__done(char *); };");
-    sandbox.write("one", probed_program(Arch::X86_64, &[("db", "open", "4@$1")]));
-    sandbox.write("two", probed_program(Arch::X86_64, &[("db", "query__done", "8@$1")]));
+    sandbox.write("one", Architecture::X86_64.probed_program(&[("db", "open", "4@$1")]));
+    sandbox.write("two", Architecture::X86_64.probed_program(&[("db", "query__done", "8@$1")]));
     let run = sandbox.run("usdt check --json one --provider p.d --tracer bpftrace-0.23").exits(1);
     assert_eq!(
         (run.column("code"), run.column("name")),

@@ -1,6 +1,6 @@
 //! `usdt dtrace`
 
-use usdt_notes::{Arch, ProbeFile};
+use usdt_notes::{Architecture, ProbeFile};
 
 use crate::sandbox::{FOREIGN, Run, Sandbox, USDT};
 
@@ -158,7 +158,10 @@ fn the_object_is_made_by_cc_with_cflags() {
         sandbox.write("p.d", provider);
         compile(cc, flags).exits(0);
         let object = std::fs::read(sandbox.path("p.o")).unwrap();
-        assert_eq!(ProbeFile::parse(&object).unwrap().arch(), FOREIGN.parse::<Arch>().ok());
+        assert_eq!(
+            ProbeFile::parse(&object).unwrap().architecture(),
+            FOREIGN.parse::<Architecture>().ok()
+        );
     }
     std::fs::remove_file(sandbox.path("p.o")).unwrap();
     compile("gcc-12", "--no-such-flag").exits(2).says(&["no-such-flag"]);

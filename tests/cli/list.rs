@@ -1,7 +1,7 @@
 //! `usdt list`
 
 use serde_json::json;
-use usdt_notes::{Arch, probed_program};
+use usdt_notes::Architecture;
 
 use crate::sandbox::{FOREIGN, Sandbox};
 
@@ -58,7 +58,10 @@ fn an_object_file_has_its_relocations_applied() {
 #[test]
 fn arguments_are_parsed_and_names_stay_text() {
     let sandbox = Sandbox::new();
-    sandbox.write("p", probed_program(Arch::Aarch64, &[("a\x1b[2J", "b\n", "-4@[sp, 12] 8f@d0")]));
+    sandbox.write(
+        "p",
+        Architecture::Aarch64.probed_program(&[("a\x1b[2J", "b\n", "-4@[sp, 12] 8f@d0")]),
+    );
     let rows = sandbox.usdt(&["list", "--json", "p"]).exits(0).rows();
     let expected = json!([
         { "size": 4, "signed": true, "float": false, "kind": "memory", "operand": "[sp, 12]" },
@@ -70,7 +73,7 @@ fn arguments_are_parsed_and_names_stay_text() {
 
 #[test]
 fn a_bad_file_is_named_and_the_others_are_still_listed() {
-    let (sandbox, good) = (Sandbox::new(), probed_program(Arch::X86_64, &[("a", "b", "")]));
+    let (sandbox, good) = (Sandbox::new(), Architecture::X86_64.probed_program(&[("a", "b", "")]));
     sandbox.write("good", &good).write("cut", &good[..100]).write("text", "hello");
     let run =
         sandbox.usdt(&["list", "--json", "absent", "cut", "text", "/dev/zero", "good"]).exits(2);

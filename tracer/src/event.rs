@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use usdt_notes::{Fetched, Layout, Stopped};
 
-use crate::Value;
 use crate::image::Probe;
+use crate::value::Value;
 
 /// A thread that is stopped at a probe. Nothing is read from it until it is asked for.
 pub struct Hit<'a> {
@@ -67,7 +67,7 @@ impl Hit<'_> {
             let slots: Vec<_> = range.filter_map(|index| self.slot(index)).collect();
             let mut read =
                 |address, length, stops_at_nul| self.memory(address, length, stops_at_nul);
-            Value::decode(parameter.kind, &slots, limit, &mut read)
+            Value::decode(parameter.kind, &slots, probe.word_size, limit, &mut read)
         });
         let args = args.collect();
         Event { pid: self.pid, tid: self.tid, args, probe }

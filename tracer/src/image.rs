@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use usdt_notes::{
-    Arch, Constant, Fetch, FileBytes, Kind, Memory, Operand, ProbeFile, Segment, Site,
-};
+use usdt_notes::{Constant, Fetch, FileBytes, Kind, Memory, Operand, ProbeFile, Segment, Site};
 
-use crate::Tracer;
-use crate::arch::machine;
+use crate::arch::Machine;
+use crate::options::Options;
+use crate::problem::{Problem, ProblemKind, Warn};
 
 /// An empty function that the dynamic loader calls whenever it has mapped or unmapped a file.
 const LOADER_HOOK: &str = "_dl_debug_state";
@@ -21,6 +20,7 @@ pub(crate) struct Probe {
     pub fetches: Vec<Fetch>,
     pub parameters: Vec<Parameter>,
     pub semaphore: Option<u64>,
+    pub word_size: usize,
 }
 
 #[derive(Debug)]
@@ -50,38 +50,42 @@ pub(crate) struct Image {
 }
 
 impl Image {
-    /// `None` unless it is an ELF file for `arch`. `warn` hears of the sites that are in doubt.
+    /// `None` unless it is an ELF file for `machine`. `warn` hears of the sites that are in doubt.
     pub fn read(
         path: String,
         bytes: FileBytes,
-        arch: Arch,
-        tracer: &Tracer,
-        warn: &mut dyn FnMut(String),
+        machine: &Machine,
+        options: &Options,
+        warn: Warn<'_>,
     ) -> Option<Self> {
-        let mut warn = |problem: &dyn std::fmt::Display| warn(format!("{path}: {problem}"));
+        let architecture = machine.architecture;
+        let mut warn = |kind, message: String| warn(Problem::in_file(kind, &path, message));
         let file = match ProbeFile::parse(&bytes) {
-            Ok(file) if file.arch() == Some(arch) => file,
+            Ok(file) if file.architecture() == Some(architecture) => file,
             Ok(file) if file.sites().next().is_some() => {
-                warn(&format_args!("its probes are not traced, as it is not for {arch}"));
+                let message = format!("its probes are not traced, as it is not for {architecture}");
+                warn(ProblemKind::UntracedFile, message);
                 return None;
             }
             Ok(_) | Err(usdt_notes::Error::NotElf) => return None,
             Err(error) => {
-                warn(&error);
+                warn(ProblemKind::UntracedFile, error.to_string());
                 return None;
             }
         };
-        let mut traps = BTreeMap::from_iter(loader_hook(&file, arch));
+        let mut traps = BTreeMap::from_iter(loader_hook(&file, machine));
         for site in file.sites() {
             match site {
-                Ok(site) if tracer.wants(&site) => {
-                    if let Err(problem) = add(&mut traps, &file, &site, tracer) {
+                Ok(site) if options.wants(&site) => {
+                    if let Err((kind, problem)) =
+                        add_site(&mut traps, &file, &site, machine, options)
+                    {
                         let Site { provider, name, address, .. } = site;
-                        warn(&format_args!("{provider}:{name} at {address:#x} {problem}"));
+                        warn(kind, format!("{provider}:{name} at {address:#x} {problem}"));
                     }
                 }
                 Ok(_) => {}
-                Err(error) => warn(&error),
+                Err(error) => warn(ProblemKind::UntracedFile, error.to_string()),
             }
         }
         Some(Self { segments: file.segments().to_vec(), traps, path, bytes })
@@ -96,19 +100,25 @@ impl Image {
     }
 }
 
-fn add(
+/// The error ends a sentence about the site. A site that is only in doubt is added all the same.
+fn add_site(
     traps: &mut BTreeMap<u64, Trap>,
     file: &ProbeFile<'_>,
     site: &Site<'_>,
-    tracer: &Tracer,
-) -> Result<(), String> {
-    let arch = site.arch.ok_or("is not traced: its architecture is unknown")?;
-    let code = file.code_of(site).ok_or("is not traced: there is no code there")?;
-    let length = arch.nop_length(code).ok_or("is not traced: the instruction there is no nop")?;
+    machine: &Machine,
+    options: &Options,
+) -> Result<(), (ProblemKind, String)> {
+    let Some(code) = file.code_of(site) else {
+        return Err((ProblemKind::DeadSite, "is not traced: there is no code there".into()));
+    };
+    let Some(length) = machine.architecture.nop_length(code) else {
+        let problem = "is not traced: the instruction there is no nop";
+        return Err((ProblemKind::UntracedSite, problem.into()));
+    };
     let semaphore = site.semaphore.filter(|&address| file.is_writable(address));
     let mut slot = 0;
     let parameters = site.parameters().into_iter().map(|parameter| {
-        let is_string = parameter.slots == 1 && tracer.strings.contains(&slot);
+        let is_string = parameter.slots == 1 && options.strings.contains(&slot);
         slot += parameter.slots;
         let kind = if is_string { Kind::CString } else { parameter.kind };
         Parameter { name: parameter.name.map(str::to_owned), kind, slots: parameter.slots }
@@ -119,30 +129,34 @@ fn add(
         parameters: parameters.collect(),
         fetches: file.fetches(site),
         semaphore,
+        word_size: machine.architecture.word_size(),
     };
     let trap = traps.entry(site.address).or_insert_with(|| Trap {
-        original: code[..machine(arch).breakpoint.len()].to_vec(),
+        original: code[..machine.breakpoint.len()].to_vec(),
         resume: site.address.wrapping_add(length as u64),
         probes: Vec::new(),
     });
     trap.probes.push(Arc::new(probe));
     if semaphore != site.semaphore {
-        return Err("may never fire: its semaphore is not in writable memory".into());
+        return Err((
+            ProblemKind::DoubtfulSite,
+            "may never fire: its semaphore is not in writable memory".into(),
+        ));
     }
     assumed_symbol(file, site).map_or(Ok(()), |name| {
-        Err(format!("takes `{name}` for the global of that name; the file is stripped, so a static one cannot be ruled out"))
+        let doubt = format!("takes `{name}` for the global of that name; the file is stripped, so a static one cannot be ruled out");
+        Err((ProblemKind::DoubtfulSite, doubt))
     })
 }
 
 fn assumed_symbol<'a>(file: &ProbeFile<'_>, site: &Site<'a>) -> Option<&'a str> {
-    let mut symbols =
-        site.arguments().filter_map(|argument| match argument.understood(site.spec)? {
-            Operand::Immediate(Constant::Symbol(symbol))
-            | Operand::Memory(Memory { displacement: Some(Constant::Symbol(symbol)), .. }) => {
-                Some(symbol)
-            }
-            _ => None,
-        });
+    let mut symbols = site.slots().filter_map(|slot| match slot.understood(site.spec)? {
+        Operand::Immediate(Constant::Symbol(symbol))
+        | Operand::Memory(Memory { displacement: Some(Constant::Symbol(symbol)), .. }) => {
+            Some(symbol)
+        }
+        _ => None,
+    });
     // What is reached through the GOT is no static.
     let found =
         symbols.find(|symbol| !symbol.is_got_entry() && file.address_of(symbol.name).is_some());
@@ -150,9 +164,13 @@ fn assumed_symbol<'a>(file: &ProbeFile<'_>, site: &Site<'a>) -> Option<&'a str> 
 }
 
 /// The thread goes on at any other return instruction, which keeps a shadow stack in step too.
-fn loader_hook(file: &ProbeFile<'_>, arch: Arch) -> Option<(u64, Trap)> {
-    let address = (!file.has_imports()).then(|| file.address_of(LOADER_HOOK))??;
-    let (machine, code) = (machine(arch), file.code_at(address)?);
+fn loader_hook(file: &ProbeFile<'_>, machine: &Machine) -> Option<(u64, Trap)> {
+    // Only the loader and static programs import nothing, and no other file has the hook.
+    if file.has_imports() {
+        return None;
+    }
+    let address = file.address_of(LOADER_HOOK)?;
+    let code = file.code_at(address)?;
     let (covered, later) = code.split_at_checked(machine.breakpoint.len())?;
     let step = machine.return_instruction.len();
     let found = later.chunks(step).position(|bytes| bytes == machine.return_instruction)?;

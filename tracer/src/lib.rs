@@ -14,14 +14,19 @@
 //! A [`Tracer`] follows another process, and is what `usdt trace` runs.
 
 mod arch;
+mod calls;
 mod capture;
 mod error;
 mod event;
 mod image;
 mod loaded;
 mod memory;
+mod notice;
+mod options;
 mod probes;
+mod problem;
 mod ptrace;
+mod released;
 mod space;
 mod stub;
 mod tracer;
@@ -31,6 +36,8 @@ pub use capture::{capture, try_capture};
 pub use error::Error;
 pub use event::{Event, Hit};
 pub use loaded::{LoadedFile, loaded_files};
-pub use tracer::{Ending, Notice, Tracer};
+pub use notice::{Ending, Notice};
+pub use problem::{Problem, ProblemKind};
+pub use tracer::Tracer;
 pub use usdt_notes::Pattern;
 pub use value::Value;

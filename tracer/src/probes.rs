@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use usdt_notes::Stopped;
 
+use crate::event::Hit;
 use crate::image::{Image, Trap};
 use crate::memory::{Blocks, Memory};
-use crate::{Hit, Tracer};
+use crate::options::Options;
 
 /// A file, where it is loaded.
 #[derive(Clone, Debug)]
@@ -91,7 +92,7 @@ impl Reached<'_> {
         &self,
         thread: &mut impl Thread,
         (pid, tid): (u32, u32),
-        tracer: &Tracer,
+        options: &Options,
         mut report: impl FnMut(Hit<'_>),
     ) {
         let mut view = View { thread, blocks: Blocks::default(), probes: self.probes };
@@ -100,7 +101,7 @@ impl Reached<'_> {
                 probe,
                 bias: self.bias,
                 thread: &mut view,
-                limit: tracer.limit,
+                limit: options.limit,
                 pid,
                 tid,
             });

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::sync::Arc;
 
-use crate::Tracer;
-use crate::arch::{machine, native};
+use crate::arch::native;
 use crate::image::Image;
 use crate::loaded::{FileId, Maps};
 use crate::memory::ProcessMemory;
+use crate::options::Options;
 use crate::probes::{Module, Probes};
+use crate::problem::{Problem, ProblemKind, Warn};
 
 /// The files read so far. `None` for one that has nothing for us.
 #[derive(Default)]
@@ -20,8 +21,8 @@ impl Images {
     pub fn modules(
         &mut self,
         tid: i32,
-        tracer: &Tracer,
-        warn: &mut dyn FnMut(String),
+        options: &Options,
+        warn: Warn<'_>,
     ) -> io::Result<Vec<Module>> {
         let (maps, mut modules) = (Maps::read(tid)?, Vec::new());
         for mapping in maps.code() {
@@ -30,10 +31,11 @@ impl Images {
                 let path = mapping.path.display().to_string();
                 let opened = maps.open(mapping).inspect_err(|error| {
                     if !mapping.is_memory_file() {
-                        warn(format!("{path}: not traced: {error}"));
+                        let message = format!("not traced: {error}");
+                        warn(Problem::in_file(ProblemKind::UntracedFile, &path, message));
                     }
                 });
-                Image::read(path, opened.ok()?, native::ARCH, tracer, warn).map(Arc::new)
+                Image::read(path, opened.ok()?, native::MACHINE, options, warn).map(Arc::new)
             });
             let Some(image) = image.clone() else { continue };
             let Some(bias) = mapping.bias(&image.segments) else { continue };
@@ -97,7 +99,7 @@ impl Space {
     }
 
     /// Breakpoints come first, so that a probe that finds itself enabled is also seen.
-    pub fn arm(&mut self, module: &Module, warn: &mut dyn FnMut(String)) -> io::Result<()> {
+    pub fn arm(&mut self, module: &Module, warn: Warn<'_>) -> io::Result<()> {
         if self.is_restored {
             return Ok(());
         }
@@ -107,13 +109,13 @@ impl Space {
             if found != trap.original {
                 let probe = trap.probes.first();
                 let what = probe.map_or("dlopen".into(), |p| format!("{}:{}", p.provider, p.name));
-                let path = &module.image.path;
-                warn(format!(
-                    "{path}: {what} at {address:#x} is not traced: another tracer has changed its code"
-                ));
+                let message = format!(
+                    "{what} at {address:#x} is not traced: another tracer has changed its code"
+                );
+                warn(Problem::in_file(ProblemKind::UntracedSite, &module.image.path, message));
                 continue;
             }
-            self.memory.write(address, machine(native::ARCH).breakpoint)?;
+            self.memory.write(address, native::MACHINE.breakpoint)?;
             self.changes.insert(address, (module.clone(), Change::Breakpoint { original: found }));
         }
         for address in module.semaphores() {
@@ -158,7 +160,7 @@ impl Space {
     fn adjust(&self, address: u64, change: impl FnOnce(u16) -> u16) -> io::Result<u16> {
         let mut bytes = [0; 2];
         self.memory.read_exact(address, &mut bytes)?;
-        let count = change(u16::from_le_bytes(bytes));
-        self.memory.write(address, &count.to_le_bytes()).map(|()| count)
+        let count = change(u16::from_ne_bytes(bytes));
+        self.memory.write(address, &count.to_ne_bytes()).map(|()| count)
     }
 }

@@ -49,6 +49,7 @@ impl Value {
     pub(crate) fn decode(
         kind: Kind,
         slots: &[(Layout, Fetched)],
+        word_size: usize,
         limit: usize,
         read: ReadMemory<'_>,
     ) -> Self {
@@ -65,10 +66,16 @@ impl Value {
         let typed = match (kind, bytes.len()) {
             (Kind::Bool, 1) if bytes[0] <= 1 => Some(Self::Bool(bytes[0] == 1)),
             (Kind::Char, 4) => char::from_u32(word(0) as u32).map(Self::Char),
-            (Kind::Pointer, 8) => Some(Self::Pointer(word(0))),
-            (Kind::CString, 8) => Some(Self::c_string(word(0), limit, read)),
-            (Kind::Text, 16) => Some(Self::slice(word(0), word(1), limit, read).into_text()),
-            (Kind::Bytes, 16) => Some(Self::slice(word(0), word(1), limit, read)),
+            (Kind::Pointer, size) if size == word_size => Some(Self::Pointer(word(0))),
+            (Kind::CString, size) if size == word_size => {
+                Some(Self::c_string(word(0), limit, read))
+            }
+            (Kind::Text, size) if size == 2 * word_size => {
+                Some(Self::slice(word(0), word(1), limit, read).into_text())
+            }
+            (Kind::Bytes, size) if size == 2 * word_size => {
+                Some(Self::slice(word(0), word(1), limit, read))
+            }
             (Kind::U128, 16) => Some(unsigned(&bytes).into()),
             (Kind::I128, 16) => Some(Self::Int(unsigned(&bytes).cast_signed())),
             (Kind::Duration, 12 | 16) => Duration::from_secs(word(0))

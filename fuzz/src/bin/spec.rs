@@ -1,13 +1,13 @@
-//! Argument specs keep their meaning when printed, and can be evaluated and checked.
+//! Slot specs keep their meaning when printed, and can be evaluated and checked.
 #![no_main]
 
-use usdt_notes::{Arch, Argument, arguments, probed_program};
+use usdt_notes::{Architecture, Slot, slots};
 
 libfuzzer_sys::fuzz_target!(|spec: &str| {
-    for arch in Arch::ALL {
-        for argument in arguments(spec, Some(arch)) {
-            assert_eq!(Argument::parse(&argument.to_string(), Some(arch)), argument);
+    for &arch in Architecture::ALL {
+        for argument in slots(spec, Some(arch)) {
+            assert_eq!(Slot::parse(&argument.to_string(), Some(arch)), argument);
         }
-        usdt_fuzz::use_file(&probed_program(arch, &[("a", "b", spec)]));
+        usdt_fuzz::use_file(&arch.probed_program(&[("a", "b", spec)]));
     }
 });

@@ -7,18 +7,32 @@ use winnow::combinator::{alt, delimited, opt, preceded};
 use winnow::token::take_while;
 use winnow::{Parser, Result};
 
-use super::Definition;
+use super::{Definition, Quirks};
+use crate::byte_order::ByteOrder;
+use crate::register::{Bank, Register};
+use crate::segment::Segment;
 use crate::spec::syntax::{number, numbered, symbol_name, symbol_offset, word, write_symbol};
-use crate::{Bank, Constant, Index, Memory, Notation, Number, Operand, Register, Segment, Symbol};
+use crate::spec::{Constant, Index, Memory, Notation, Number, Operand, Symbol};
 
 pub(super) const DEFINITION: Definition = Definition {
     name: "aarch64",
     alias: "arm64",
+    #[allow(deprecated)]
+    released: Some(super::Arch::Aarch64),
     machine: object::elf::EM_AARCH64,
+    byte_order: ByteOrder::Little,
+    word_size: 8,
     parse,
     parse_dialect: |_, _| None,
     print,
     register: named_register,
+    program_counter: None,
+    quirks: Quirks {
+        register_aliases: &["xzr", "wzr", "fp", "lr", "wsp"],
+        half_register_prefix: Some('w'),
+        minds_odd_symbols: false,
+        minds_missing_offset: true,
+    },
     nop_length: |code| code.starts_with(&[0x1f, 0x20, 0x03, 0xd5]).then_some(4),
     got_entry: object::elf::R_AARCH64_GLOB_DAT,
     thread_block,

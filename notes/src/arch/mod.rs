@@ -1,15 +1,30 @@
-//! The architectures whose operands we understand, one file each.
+//! The architectures whose operands we understand, one table each.
 
 mod aarch64;
-mod intel;
 mod x86_64;
 
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Operand, Register, Segment};
+use crate::byte_order::ByteOrder;
+use crate::format::{byte_order_of, word_size_of};
+use crate::register::Register;
+use crate::segment::Segment;
+use crate::spec::Operand;
 
 /// An architecture whose operand syntax is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Architecture {
+    /// x86-64, also known as amd64.
+    X86_64,
+    /// 64-bit Arm, also known as arm64.
+    Aarch64,
+}
+
+/// The two architectures of the first release.
+// Its methods are in `released.rs`. It is defined here because `Site` and `Row` have fields of it.
+#[deprecated(note = "use `Architecture`, which can grow")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Arch {
     /// x86-64, also known as amd64.
@@ -18,29 +33,53 @@ pub enum Arch {
     Aarch64,
 }
 
+/// A field that names [`Arch`] itself gives a warning in derived code, where no `allow` reaches.
+#[allow(deprecated)]
+pub(crate) type ReleasedArch = Arch;
+
+/// All that this crate knows of one architecture.
 pub(crate) struct Definition {
     pub name: &'static str,
     pub alias: &'static str,
+    /// What the deprecated interface calls it, if the first release knew it.
+    pub released: Option<ReleasedArch>,
     pub machine: object::elf::Machine,
+    pub byte_order: ByteOrder,
+    pub word_size: usize,
     pub parse: for<'a> fn(&'a str) -> Option<Operand<'a>>,
     /// Reads an operand in the architecture's other syntax, given the whole spec as well.
     pub parse_dialect: for<'a> fn(&'a str, &str) -> Option<Operand<'a>>,
     pub print: fn(&Operand<'_>, &mut fmt::Formatter<'_>) -> fmt::Result,
     pub register: fn(&str) -> Option<Register>,
+    /// The register that an operand names to say that a symbol is addressed from the code.
+    pub program_counter: Option<&'static str>,
+    pub quirks: Quirks,
     pub nop_length: fn(&[u8]) -> Option<usize>,
     /// The relocation that fills a GOT entry with a symbol's address.
     pub got_entry: object::elf::RelocationType,
     /// Where a program's thread-locals start, from the thread pointer.
     pub thread_block: fn(&Segment) -> u64,
-    /// Those that kernels use, in ascending order.
+    /// The page sizes that kernels use, in ascending order.
     pub page_sizes: &'static [u64],
     /// Machine code for a `nop` followed by `exit(0)`.
     pub nop_then_exit: &'static [u8],
 }
 
-impl Arch {
+/// The spellings that tracers treat differently on one architecture than on the others.
+pub(crate) struct Quirks {
+    /// The registers whose names are not a letter and a number, where a tracer expects that.
+    pub register_aliases: &'static [&'static str],
+    /// The letter that names the low half of a register, where a tracer may not know it.
+    pub half_register_prefix: Option<char>,
+    /// Whether tracers read a plain symbol, but not one with a relocation or a dot in its name.
+    pub minds_odd_symbols: bool,
+    /// Whether a tracer misreads an address that is a register with no offset written.
+    pub minds_missing_offset: bool,
+}
+
+impl Architecture {
     /// Every known architecture.
-    pub const ALL: [Self; 2] = [Self::X86_64, Self::Aarch64];
+    pub const ALL: &'static [Self] = &[Self::X86_64, Self::Aarch64];
 
     pub(crate) fn definition(self) -> &'static Definition {
         match self {
@@ -54,6 +93,16 @@ impl Arch {
         self.definition().name
     }
 
+    /// The order of the bytes of its integers.
+    pub fn byte_order(self) -> ByteOrder {
+        self.definition().byte_order
+    }
+
+    /// The size in bytes of an address, and of a general register.
+    pub fn word_size(self) -> usize {
+        self.definition().word_size
+    }
+
     /// The register of this name, without `%`, if a tracer can read it.
     pub fn register(self, name: &str) -> Option<Register> {
         (self.definition().register)(name)
@@ -64,11 +113,14 @@ impl Arch {
         (self.definition().nop_length)(code)
     }
 
-    /// From the first bytes of an ELF file alone.
-    pub(crate) fn of_header(data: &[u8]) -> Option<Self> {
-        let machine = u16::from_le_bytes(*data.get(18..)?.first_chunk()?);
-        let is_known = |arch: &Self| arch.definition().machine.0 == machine;
-        Self::ALL.into_iter().find(is_known).filter(|_| crate::damage::is_64_bit(data))
+    /// The architecture that an ELF file's first bytes name, so that the rest may be damaged.
+    pub(crate) fn of_header(file: &[u8]) -> Option<Self> {
+        let (byte_order, word_size) = (byte_order_of(file), word_size_of(file));
+        let machine = byte_order.decode(file.get(18..20)?);
+        Self::ALL.iter().copied().find(|known| {
+            u64::from(known.definition().machine.0) == machine
+                && (known.byte_order(), known.word_size()) == (byte_order, word_size)
+        })
     }
 
     /// The architecture that this program runs on, if it is a known one.
@@ -77,28 +129,29 @@ impl Arch {
     }
 }
 
-impl fmt::Display for Arch {
+impl fmt::Display for Architecture {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
     }
 }
 
-/// A name that is no [`Arch`].
+/// A name that is no [`Architecture`].
 #[derive(Debug, thiserror::Error)]
 #[error("unknown architecture {0:?}; use {known}", known = known_names())]
-pub struct UnknownArch(String);
+pub struct UnknownArch(pub(crate) String);
 
 fn known_names() -> String {
-    let both_names = |arch: Arch| format!("{arch} ({})", arch.definition().alias);
-    Arch::ALL.map(both_names).join(" or ")
+    let both_names = |arch: Architecture| format!("{arch} ({})", arch.definition().alias);
+    Vec::from_iter(Architecture::ALL.iter().copied().map(both_names)).join(" or ")
 }
 
-impl FromStr for Arch {
+impl FromStr for Architecture {
     type Err = UnknownArch;
 
     fn from_str(name: &str) -> Result<Self, UnknownArch> {
         Self::ALL
-            .into_iter()
+            .iter()
+            .copied()
             .find(|arch| [arch.name(), arch.definition().alias].contains(&name))
             .ok_or_else(|| UnknownArch(name.to_owned()))
     }

@@ -1,9 +1,10 @@
 //! Faults in what a site says of its arguments.
 
+use super::effect::Effect;
+use super::fault::{Fault, FaultKind, Severity};
 use super::quirk::Quirk;
-use super::support::{Effect, TOO_MANY, Table};
-use super::{Fault, Severity};
-use crate::Site;
+use super::support::{TOO_MANY, Table};
+use crate::read::Site;
 
 /// What current tracers read. Older ones still give the first few.
 const PORTABLE_COUNT: usize = 12;
@@ -11,13 +12,13 @@ const PORTABLE_COUNT: usize = 12;
 /// `first` is the site of the same probe that the others should agree with.
 pub(super) fn faults(site: &Site<'_>, first: &Site<'_>, table: &Table<'_>) -> Vec<Fault> {
     let mut faults = Vec::new();
-    for (index, argument) in site.arguments().enumerate() {
-        let quirks = Quirk::of(&argument);
+    for (index, slot) in site.slots().enumerate() {
+        let quirks = Quirk::of(&slot);
         faults.extend(quirks.iter().map(|&quirk| {
-            let (code, problem, remedy) = quirk.advice();
-            let message = format!("arg{index}, `{argument}`, {problem}");
+            let (kind, problem, remedy) = quirk.advice();
+            let message = format!("arg{index}, `{slot}`, {problem}");
             let tracers = table.of_quirk(quirk);
-            Fault { code, severity: Severity::Error, message, remedy, tracers }
+            Fault { kind, severity: Severity::Error, message, remedy, tracers }
         }));
     }
     faults.extend(count(site, table));
@@ -26,10 +27,10 @@ pub(super) fn faults(site: &Site<'_>, first: &Site<'_>, table: &Table<'_>) -> Ve
 }
 
 fn count(site: &Site<'_>, table: &Table<'_>) -> Option<Fault> {
-    let count = site.arguments().count();
+    let count = site.slots().count();
     let (_, row) = TOO_MANY.into_iter().rfind(|&(least, _)| count >= least)?;
     Some(Fault {
-        code: "arg-count",
+        kind: FaultKind::ArgCount,
         severity: if count > PORTABLE_COUNT { Severity::Error } else { Severity::Warning },
         message: format!("it has {count} arguments, and the last cannot be read"),
         remedy: "put the arguments that matter first, or pass the address of a struct",
@@ -39,7 +40,7 @@ fn count(site: &Site<'_>, table: &Table<'_>) -> Option<Fault> {
 
 /// Under any tracer, a script reads every site alike. Each site's size and sign are applied first.
 fn mismatch(site: &Site<'_>, first: &Site<'_>, table: &Table<'_>) -> Option<Fault> {
-    let layouts = |site: &Site<'_>| site.arguments().map(|one| one.layout).collect::<Vec<_>>();
+    let layouts = |site: &Site<'_>| site.slots().map(|one| one.layout).collect::<Vec<_>>();
     let (here, there) = (layouts(site), layouts(first));
     let (severity, how) = match here == there {
         true => return None,
@@ -47,7 +48,7 @@ fn mismatch(site: &Site<'_>, first: &Site<'_>, table: &Table<'_>) -> Option<Faul
         false => (Severity::Error, "numbers"),
     };
     Some(Fault {
-        code: "arg-mismatch",
+        kind: FaultKind::ArgMismatch,
         severity,
         message: format!(
             "its sites have different {how} of arguments: `{}` and `{}`",

@@ -1,34 +1,30 @@
 //! Finds probes that tracers will refuse or misread.
 //!
 //! ```
-//! use usdt_notes::check::{Effect, Support, check};
-//! use usdt_notes::{Arch, ProbeFile, probed_program};
+//! use usdt_notes::check::{Effect, FaultKind, Support, check};
+//! use usdt_notes::{Architecture, ProbeFile};
 //!
-//! let bytes = probed_program(Arch::X86_64, &[("demo", "pair", "16@%rax")]);
+//! let bytes = Architecture::X86_64.probed_program(&[("demo", "pair", "16@%rax")]);
 //! let tracers = Support::built_in().only(&["libbpf-1.1".to_owned()]).unwrap();
 //! let findings = check(&ProbeFile::parse(&bytes).unwrap(), &tracers);
-//! assert_eq!(findings[0].code, "arg-size");
+//! assert_eq!(findings[0].kind, FaultKind::ArgSize);
 //! assert_eq!(findings[0].tracers, [("libbpf-1.1", Effect::Refused)]);
 //! ```
 
 mod arguments;
+mod effect;
+mod fault;
 mod placement;
 mod quirk;
 mod support;
 
 use std::collections::{HashMap, HashSet};
 
-use crate::{ProbeFile, Site};
-pub use support::{Effect, Row, Support};
-
-/// Whether a [`Finding`] should stop a release.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Severity {
-    /// The probe is of use all the same, or fails only on unusual systems.
-    Warning,
-    /// A tracer refuses the probe, or gets it wrong.
-    Error,
-}
+use crate::read::{ProbeFile, Site};
+pub use effect::Effect;
+use fault::Fault;
+pub use fault::{FaultKind, Severity};
+pub use support::{Row, Support};
 
 /// Something wrong with a probe.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +36,9 @@ pub struct Finding<'a> {
     pub name: &'a str,
     /// The first site that has the fault.
     pub address: u64,
-    /// A name for the kind of fault, such as `arg-size`, which never changes.
+    /// The kind of fault.
+    pub kind: FaultKind,
+    /// A name for that kind, such as `arg-size`, which never changes.
     pub code: &'static str,
     /// How much it matters.
     pub severity: Severity,
@@ -52,21 +50,11 @@ pub struct Finding<'a> {
     pub tracers: Vec<(&'static str, Effect)>,
 }
 
-/// A fault of one site, before it is known whether any of the chosen tracers minds.
-struct Fault {
-    code: &'static str,
-    /// The severity, if a tracer is known to mind.
-    severity: Severity,
-    message: String,
-    remedy: &'static str,
-    tracers: Vec<(&'static str, Effect)>,
-}
-
 /// What `tracers` will not read rightly in `file`, probe by probe. Notes that cannot be read, and
 /// files for an unknown architecture, give nothing.
 pub fn check<'a>(file: &ProbeFile<'a>, tracers: &Support) -> Vec<Finding<'a>> {
-    let Some(arch) = file.arch() else { return Vec::new() };
-    let table = tracers.on(arch);
+    let Some(architecture) = file.architecture() else { return Vec::new() };
+    let table = tracers.on(architecture);
     let (mut probes, mut positions) = (Vec::<Vec<Site<'a>>>::new(), HashMap::new());
     for site in file.sites().flatten() {
         let position = *positions.entry((site.provider, site.name)).or_insert(probes.len());
@@ -95,14 +83,15 @@ pub fn check<'a>(file: &ProbeFile<'a>, tracers: &Support) -> Vec<Finding<'a>> {
 
 impl Fault {
     fn at<'a>(self, site: &Site<'a>) -> Finding<'a> {
-        let Self { code, severity, message, remedy, tracers } = self;
+        let Self { kind, severity, message, remedy, tracers } = self;
         let is_known = tracers.iter().any(|(_, effect)| *effect != Effect::Untested);
         Finding {
             provider: site.provider,
             name: site.name,
             address: site.address,
             severity: if is_known { severity } else { Severity::Warning },
-            code,
+            kind,
+            code: kind.code(),
             message,
             remedy,
             tracers,

@@ -1,8 +1,9 @@
 //! Faults in where the linker has put a site and its semaphore.
 
+use super::fault::{Fault, FaultKind, Severity};
 use super::support::Table;
-use super::{Fault, Severity};
-use crate::{ProbeFile, Segment, Site};
+use crate::read::{ProbeFile, Site};
+use crate::segment::Segment;
 
 const DEFINE_PROPERLY: &str =
     "define the semaphore as an `unsigned short`, not const, in `.probes`";
@@ -14,8 +15,8 @@ pub(super) fn faults(
     first: &Site<'_>,
     table: &Table<'_>,
 ) -> Vec<Fault> {
-    let error = |code, row, message: String, remedy| Fault {
-        code,
+    let error = |kind, row, message: String, remedy| Fault {
+        kind,
         severity: Severity::Error,
         message,
         remedy,
@@ -29,13 +30,13 @@ pub(super) fn faults(
         let message = format!("it has a site at {address:#x}, where there is no code");
         let remedy = "the linker dropped the function and kept its note: remove the function, \
             link without --gc-sections, or use usdt.h or usdt-sys, which keep it";
-        return vec![error("dead-site", "dead site", message, remedy)];
+        return vec![error(FaultKind::DeadSite, "dead site", message, remedy)];
     };
-    if site.arch.and_then(|arch| arch.nop_length(code)).is_none() {
+    if site.architecture.and_then(|known| known.nop_length(code)).is_none() {
         let bytes: Vec<_> = code.iter().take(4).map(|byte| format!("{byte:02x}")).collect();
         let message = format!("the code at {address:#x} is `{} ...`, not a nop", bytes.join(" "));
         let remedy = "rebuild: a tool has rewritten the code, or moved it without its notes";
-        faults.push(error("not-a-nop", "not a nop", message, remedy));
+        faults.push(error(FaultKind::NotANop, "not a nop", message, remedy));
     }
     if !file.is_linked() {
         return faults;
@@ -43,7 +44,7 @@ pub(super) fn faults(
     if !file.has_base() {
         let message = "the file has no section `.stapsdt.base`".to_owned();
         let remedy = "keep that section when linking and stripping; usdt.h and usdt-sys retain it";
-        faults.push(error("base-missing", "no base", message, remedy));
+        faults.push(error(FaultKind::BaseMissing, "no base", message, remedy));
     }
     if site.semaphore != first.semaphore {
         let show = |site: &Site<'_>| site.semaphore.map_or("none".into(), |at| format!("{at:#x}"));
@@ -51,12 +52,12 @@ pub(super) fn faults(
             format!("its sites have different semaphores: {} and {}", show(first), show(site));
         let remedy = "give every site the same one; with sys/sdt.h, define _SDT_HAS_SEMAPHORES in \
             every file or in none";
-        faults.push(error("semaphore-split", "two semaphores", message, remedy));
+        faults.push(error(FaultKind::SemaphoreSplit, "two semaphores", message, remedy));
     }
     let Some(semaphore) = site.semaphore else { return faults };
     let invalid = |row, problem| {
         let message = format!("its semaphore at {semaphore:#x} {problem}");
-        error("semaphore-invalid", row, message, DEFINE_PROPERLY)
+        error(FaultKind::SemaphoreInvalid, row, message, DEFINE_PROPERLY)
     };
     let holder = file.segments().iter().find(|segment| segment.contains(semaphore));
     match holder.filter(|_| file.is_writable(semaphore)) {
@@ -77,7 +78,7 @@ fn shared_page(
     offset: u64,
     table: &Table<'_>,
 ) -> Option<Fault> {
-    let sizes = file.arch()?.definition().page_sizes;
+    let sizes = file.architecture()?.definition().page_sizes;
     let maps_it_first = |page: u64| {
         file.segments().iter().take_while(|&other| other != holder).any(|other| {
             let last = other.offset.saturating_add(other.file_size).saturating_sub(1);
@@ -89,7 +90,7 @@ fn shared_page(
     let is_usual = page == sizes[0];
     let when = if is_usual { String::new() } else { format!(" with pages of {} KiB", page >> 10) };
     Some(Fault {
-        code: "semaphore-page",
+        kind: FaultKind::SemaphorePage,
         severity: if is_usual { Severity::Error } else { Severity::Warning },
         message: format!(
             "its semaphore shares a page of the file with an earlier writable segment{when}, so \

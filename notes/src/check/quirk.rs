@@ -1,6 +1,10 @@
 //! The ways in which an argument departs from the subset that every tracer reads.
 
-use crate::{Arch, Argument, Bank, Constant, Memory, Notation, Operand};
+use super::fault::FaultKind;
+use crate::arch::Architecture;
+use crate::register::Bank;
+use crate::slot::Slot;
+use crate::spec::{Constant, Memory, Notation, Operand};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Quirk {
@@ -37,15 +41,15 @@ const WHOLE_REGISTERS: &str =
     "use usdt.h or usdt-sys, which name whole registers; with sys/sdt.h, cast the argument to long";
 
 impl Quirk {
-    pub fn of(argument: &Argument<'_>) -> Vec<Self> {
+    pub fn of(slot: &Slot<'_>) -> Vec<Self> {
         let mut quirks = Vec::new();
-        match argument.layout {
+        match slot.layout {
             None => quirks.push(Self::NoSize),
             Some(layout) => {
-                let is_in_a_word = match argument.operand {
-                    Operand::Register(name) => argument
-                        .arch
-                        .and_then(|arch| arch.register(name))
+                let is_in_a_word = match slot.operand {
+                    Operand::Register(name) => slot
+                        .architecture
+                        .and_then(|known| known.register(name))
                         .is_some_and(|one| one.bank != Bank::Vector),
                     operand => matches!(operand, Operand::Immediate(_)),
                 };
@@ -57,23 +61,27 @@ impl Quirk {
                 quirks.extend(layout.float.then_some(Self::Float));
             }
         }
-        match &argument.operand {
-            Operand::Register(name) => quirks.extend(Self::of_register(name, argument)),
+        match &slot.operand {
+            Operand::Register(name) => quirks.extend(Self::of_register(name, slot)),
             Operand::Immediate(Constant::Symbol(_)) => quirks.push(Self::SymbolAddress),
             Operand::Immediate(constant) => quirks.extend(Self::of_number(constant)),
-            Operand::Memory(memory) => quirks.extend(Self::of_memory(memory, argument.arch)),
+            Operand::Memory(memory) => quirks.extend(Self::of_memory(memory, slot.architecture)),
             Operand::Text(_) => quirks.push(Self::OtherSyntax),
         }
         quirks
     }
 
-    fn of_register(name: &str, argument: &Argument<'_>) -> Option<Self> {
-        let Some(register) = argument.arch?.register(name) else { return Some(Self::OtherSyntax) };
-        let size = argument.layout.map_or(0, |layout| layout.size);
+    fn of_register(name: &str, slot: &Slot<'_>) -> Option<Self> {
+        let architecture = slot.architecture?;
+        let quirks = &architecture.definition().quirks;
+        let Some(register) = architecture.register(name) else { return Some(Self::OtherSyntax) };
+        let size = slot.layout.map_or(0, |layout| layout.size);
         Some(match register.bank {
             Bank::Vector => Self::VectorRegister,
-            _ if ["xzr", "wzr", "fp", "lr", "wsp"].contains(&name) => Self::SpecialRegister,
-            _ if name.starts_with('w') => Self::WordRegister,
+            _ if quirks.register_aliases.contains(&name) => Self::SpecialRegister,
+            _ if quirks.half_register_prefix.is_some_and(|half| name.starts_with(half)) => {
+                Self::WordRegister
+            }
             _ if register.offset > 0 => Self::HighByte,
             _ if register.width == 1 && register.number >= 8 => Self::NumberedByte,
             _ if (u32::from(register.width) + 1..=8).contains(&size) => Self::NarrowName,
@@ -92,17 +100,18 @@ impl Quirk {
     }
 
     /// A tracer's parser stops at the first part that it does not know, so one quirk tells.
-    fn of_memory(memory: &Memory<'_>, arch: Option<Arch>) -> Option<Self> {
+    fn of_memory(memory: &Memory<'_>, architecture: Option<Architecture>) -> Option<Self> {
         let symbol = match memory.displacement {
             Some(Constant::Symbol(symbol)) => Some(symbol),
             _ => None,
         };
-        let is_arm = arch == Some(Arch::Aarch64);
+        let quirks = &architecture?.definition().quirks;
         Some(match (symbol, memory.index) {
             _ if memory.segment.is_some() => Self::ThreadLocal,
             (Some(symbol), _) if symbol.name.starts_with(".L") => Self::LocalLabel,
             (Some(symbol), _)
-                if !is_arm && (symbol.relocation.is_some() || symbol.name.contains('.')) =>
+                if quirks.minds_odd_symbols
+                    && (symbol.relocation.is_some() || symbol.name.contains('.')) =>
             {
                 Self::OddSymbol
             }
@@ -112,23 +121,27 @@ impl Quirk {
                 Self::IndexWithoutScale
             }
             (_, Some(_)) => Self::Index,
-            _ if memory.displacement.is_none() && is_arm => Self::NoOffset,
+            _ if memory.displacement.is_none() && quirks.minds_missing_offset => Self::NoOffset,
             _ => return Self::of_number(memory.displacement.as_ref()?),
         })
     }
 
-    /// Its code, what to say of the argument, and the remedy.
-    pub fn advice(self) -> (&'static str, &'static str, &'static str) {
-        const OPERAND: &str = "arg-operand";
+    /// The kind of fault that it is, what to say of the argument, and the remedy.
+    pub fn advice(self) -> (FaultKind, &'static str, &'static str) {
+        const OPERAND: FaultKind = FaultKind::ArgOperand;
         match self {
-            Self::NoSize => ("arg-size", "has no size", "rebuild with a current probe header"),
-            Self::OddSize => ("arg-size", "is not of 1, 2, 4 or 8 bytes", SPLIT),
-            Self::PartlyLost => {
-                ("arg-size", "has more than 8 bytes, and the note says where only 8 are", SPLIT)
+            Self::NoSize => {
+                (FaultKind::ArgSize, "has no size", "rebuild with a current probe header")
             }
+            Self::OddSize => (FaultKind::ArgSize, "is not of 1, 2, 4 or 8 bytes", SPLIT),
+            Self::PartlyLost => (
+                FaultKind::ArgSize,
+                "has more than 8 bytes, and the note says where only 8 are",
+                SPLIT,
+            ),
             Self::LocalLabel => (OPERAND, "is addressed by a label that no file keeps", OUR_MACROS),
             Self::Float => (
-                "arg-float",
+                FaultKind::ArgFloat,
                 "is marked as a float",
                 "pass its bits as an integer, as usdt.h and usdt-sys do",
             ),

@@ -1,42 +1,20 @@
 //! What each tracer makes of each form: `support.tsv`, which `usdt conform --format tsv` writes.
 
+use super::effect::Effect;
 use super::quirk::Quirk;
-use crate::{Arch, Argument};
+use crate::arch::{Architecture, ReleasedArch};
+use crate::slot::Slot;
 
 /// The numbers of arguments at which one tracer or another stops, each with its row.
 pub(super) const TOO_MANY: [(usize, &str); 3] =
     [(7, "7 arguments"), (9, "9 arguments"), (13, "13 arguments")];
 
-/// What a tracer does with something unusual.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Effect {
-    /// It reads it rightly.
-    Ok,
-    /// That version has not been run on that architecture.
-    Untested,
-    /// It gives a wrong value or misses events, and says nothing.
-    Wrong,
-    /// It stops with an error.
-    Refused,
-}
+/// The names that columns once had, each with the column that now answers to it.
+const FORMER_NAMES: [(&str, &str); 1] = [("bpftrace-0.27", "bpftrace-0.26")];
 
-impl Effect {
-    const ALL: [Self; 4] = [Self::Ok, Self::Untested, Self::Wrong, Self::Refused];
-
-    /// What is measured counts for more than what is not.
-    fn worse(self, other: Self) -> Self {
-        std::cmp::max_by_key(self, other, |&effect| (effect != Self::Untested, effect))
-    }
-
-    /// The word for it in tables.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::Untested => "untested",
-            Self::Wrong => "wrong",
-            Self::Refused => "refused",
-        }
-    }
+/// Whether `name` names just this version of a tracer.
+fn is_whole_name(tracer: &str, name: &str) -> bool {
+    tracer == name || FORMER_NAMES.contains(&(name, tracer))
 }
 
 /// A table of tracers against forms.
@@ -44,7 +22,7 @@ impl Effect {
 pub struct Support {
     tracers: Vec<&'static str>,
     rows: Vec<Row>,
-    /// Those that the user has asked about by their whole names.
+    /// The tracers that the user has asked about by their whole names.
     named: Vec<&'static str>,
 }
 
@@ -53,7 +31,10 @@ pub struct Support {
 #[non_exhaustive]
 pub struct Row {
     /// Where it was measured.
-    pub arch: Arch,
+    pub architecture: Architecture,
+    /// Where it was measured, as the first release names it.
+    #[deprecated(note = "use `architecture`")]
+    pub arch: ReleasedArch,
     /// An argument, or the name of a fault in angle brackets, such as `<dead-site>`.
     pub spec: &'static str,
     /// One for each tracer.
@@ -71,9 +52,13 @@ impl Support {
         let tracers: Vec<_> = lines.next()?.skip(2).collect();
         let effect = |word| Effect::ALL.into_iter().find(|effect| effect.name() == word);
         let rows = lines.map(|mut cells| {
-            let (arch, spec) = (cells.next()?.parse().ok()?, cells.next()?);
+            let (architecture, spec) = (cells.next()?.parse::<Architecture>().ok()?, cells.next()?);
             let effects: Vec<_> = cells.map(effect).collect::<Option<_>>()?;
-            (effects.len() == tracers.len()).then_some(Row { arch, spec, effects })
+            if effects.len() != tracers.len() {
+                return None;
+            }
+            #[allow(deprecated)]
+            Some(Row { architecture, arch: architecture.definition().released?, spec, effects })
         });
         Some(Self { rows: rows.collect::<Option<_>>()?, tracers, named: Vec::new() })
     }
@@ -91,8 +76,9 @@ impl Support {
     /// Keeps the tracers of these names, where `bpftrace` stands for all its versions; or all, if
     /// there are no names. The error is a name that the table lacks.
     pub fn only<'n>(&self, names: &'n [String]) -> Result<Self, &'n str> {
-        let is_named =
-            |tracer: &str, name: &str| tracer == name || tracer.split('-').next() == Some(name);
+        let is_named = |tracer: &str, name: &str| {
+            is_whole_name(tracer, name) || tracer.split('-').next() == Some(name)
+        };
         let is_unknown = |name: &&String| !self.tracers.iter().any(|tracer| is_named(tracer, name));
         if let Some(unknown) = names.iter().find(is_unknown) {
             return Err(unknown);
@@ -110,15 +96,15 @@ impl Support {
                 .tracers
                 .iter()
                 .copied()
-                .filter(|tracer| names.iter().any(|name| name == tracer))
+                .filter(|tracer| names.iter().any(|name| is_whole_name(tracer, name)))
                 .collect(),
         })
     }
 
-    /// What each tracer will make of `argument`, going by the forms that are like it.
-    pub fn effects(&self, argument: &Argument<'_>) -> Vec<(&'static str, Effect)> {
-        let Some(arch) = argument.arch else { return Vec::new() };
-        let (table, quirks) = (self.on(arch), Quirk::of(argument));
+    /// What each tracer will make of `slot`, going by the forms that are like it.
+    pub fn effects_of(&self, slot: &Slot<'_>) -> Vec<(&'static str, Effect)> {
+        let Some(architecture) = slot.architecture else { return Vec::new() };
+        let (table, quirks) = (self.on(architecture), Quirk::of(slot));
         let each: Vec<_> = quirks.iter().flat_map(|&quirk| table.of_quirk(quirk)).collect();
         let worst = |tracer| {
             let own = each.iter().filter(|(name, _)| *name == tracer).map(|&(_, effect)| effect);
@@ -127,9 +113,9 @@ impl Support {
         self.tracers.iter().copied().map(worst).collect()
     }
 
-    /// How many arguments all of the tracers read.
-    pub fn readable_arguments(&self, arch: Arch) -> usize {
-        let table = self.on(arch);
+    /// How many slots all of the tracers read.
+    pub fn readable_slots(&self, architecture: Architecture) -> usize {
+        let table = self.on(architecture);
         let is_minded =
             |row| table.of_fault(row).iter().any(|(_, effect)| *effect >= Effect::Wrong);
         TOO_MANY
@@ -145,10 +131,11 @@ impl Support {
             .any(|(tracer, effect)| *effect != Effect::Untested || self.named.contains(tracer))
     }
 
-    pub(super) fn on(&self, arch: Arch) -> Table<'_> {
-        let rows = self.rows.iter().filter(|row| row.arch == arch);
+    pub(super) fn on(&self, architecture: Architecture) -> Table<'_> {
+        let rows = self.rows.iter().filter(|row| row.architecture == architecture);
         let quirks = |row: &Row| {
-            (!row.spec.starts_with('<')).then(|| Quirk::of(&Argument::parse(row.spec, Some(arch))))
+            (!row.spec.starts_with('<'))
+                .then(|| Quirk::of(&Slot::parse(row.spec, Some(architecture))))
         };
         Table { tracers: &self.tracers, rows: rows.map(|row| (row, quirks(row))).collect() }
     }
@@ -195,13 +182,22 @@ impl Table<'_> {
 mod tests {
     use super::*;
 
+    #[test]
+    fn a_renamed_column_answers_to_its_former_name() {
+        let table = Support::parse("arch\tspec\tbpftrace-0.23\tbpftrace-0.26").unwrap();
+        let chosen = table.only(&["bpftrace-0.27".to_owned()]).unwrap();
+        assert_eq!((chosen.tracers, chosen.named), (vec!["bpftrace-0.26"], vec!["bpftrace-0.26"]));
+        let older = table.only(&["bpftrace-0.23".to_owned()]).unwrap();
+        assert_eq!(older.only(&["bpftrace-0.27".to_owned()]).unwrap_err(), "bpftrace-0.27");
+    }
+
     /// Otherwise two forms that a tracer tells apart would have the same quirks.
     #[test]
     fn every_row_is_what_its_quirks_predict() {
         let support = Support::built_in();
         for row in support.rows().iter().filter(|row| !row.spec.starts_with('<')) {
-            let argument = Argument::parse(row.spec, Some(row.arch));
-            let predicted = support.effects(&argument).into_iter().zip(&row.effects);
+            let slot = Slot::parse(row.spec, Some(row.architecture));
+            let predicted = support.effects_of(&slot).into_iter().zip(&row.effects);
             for ((tracer, predicted), &measured) in predicted {
                 let is_unmeasured = [predicted, measured].contains(&Effect::Untested);
                 assert!(predicted == measured || is_unmeasured, "{} under {tracer}", row.spec);

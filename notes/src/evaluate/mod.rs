@@ -2,7 +2,10 @@
 
 mod place;
 
-use crate::{Layout, ProbeFile, Site};
+use crate::read::{ProbeFile, Site};
+use crate::register::{Bank, Register};
+use crate::slot::Slot;
+use crate::spec::Layout;
 use place::{Place, Sum};
 
 /// Beyond this, a size is taken for damage.
@@ -20,31 +23,6 @@ pub trait Stopped {
     fn read(&mut self, address: u64, buffer: &mut [u8]) -> usize;
     /// The address of `name`, if just one file of the process exports it.
     fn export(&mut self, name: &str) -> Option<u64>;
-}
-
-/// A register, or a part of one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Register {
-    /// Which file of registers it is in.
-    pub bank: Bank,
-    /// The DWARF number of a general register, or the number in a vector register's name.
-    pub number: u8,
-    /// Where in the whole register it starts: 1 for `%ah`.
-    pub offset: u8,
-    /// How many bytes its name covers.
-    pub width: u8,
-}
-
-/// A file of registers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bank {
-    /// Integers and addresses.
-    General,
-    /// Floats and vectors.
-    Vector,
-    /// `xzr`, which is always 0.
-    Zero,
 }
 
 /// How to get one argument of one site, with its symbols looked up.
@@ -67,16 +45,17 @@ pub struct Fetched {
 impl ProbeFile<'_> {
     /// How to get each argument of `site`.
     pub fn fetches(&self, site: &Site<'_>) -> Vec<Fetch> {
-        let fetch = |argument: crate::Argument<'_>| {
-            let place = Place::of(&argument, site, self);
+        let word_size = site.word_size() as u32;
+        let fetch = |slot: Slot<'_>| {
+            let place = Place::of(&slot, site, self);
             let size = match place {
-                Ok(Place::Register(register)) => register.width.min(8).into(),
-                _ => 8,
+                Ok(Place::Register(register)) => word_size.min(register.width.into()),
+                _ => word_size,
             };
-            let layout = argument.layout.unwrap_or(Layout { size, signed: true, float: false });
+            let layout = slot.layout.unwrap_or(Layout { size, signed: true, float: false });
             Fetch { layout, place }
         };
-        site.arguments().map(fetch).collect()
+        site.slots().map(fetch).collect()
     }
 }
 

@@ -1,7 +1,10 @@
 //! Turns an operand into plain arithmetic, once for each site.
 
-use super::Register;
-use crate::{Arch, Argument, Constant, Memory, Operand, ProbeFile, Site, Symbol};
+use crate::arch::Architecture;
+use crate::read::{ProbeFile, Site};
+use crate::register::Register;
+use crate::slot::Slot;
+use crate::spec::{Constant, Memory, Operand, Symbol};
 
 #[derive(Clone, Debug)]
 pub(super) enum Place {
@@ -24,30 +27,28 @@ pub(super) struct Sum {
 }
 
 impl Place {
-    pub fn of(
-        argument: &Argument<'_>,
-        site: &Site<'_>,
-        file: &ProbeFile<'_>,
-    ) -> Result<Self, String> {
-        let arch = site.arch.ok_or("its architecture is unknown")?;
-        let resolver = Resolver { arch, file };
-        match argument.understood(site.spec) {
+    pub fn of(slot: &Slot<'_>, site: &Site<'_>, file: &ProbeFile<'_>) -> Result<Self, String> {
+        let architecture = site.architecture.ok_or("its architecture is unknown")?;
+        let resolver = Resolver { architecture, file };
+        match slot.understood(site.spec) {
             Some(Operand::Register(name)) => resolver.register(name).map(Self::Register),
             Some(Operand::Immediate(constant)) => resolver.constant(&constant).map(Self::Value),
             Some(Operand::Memory(memory)) => resolver.memory(&memory),
-            _ => Err(format!("the operand `{argument}` is not understood")),
+            _ => Err(format!("the operand `{slot}` is not understood")),
         }
     }
 }
 
 struct Resolver<'r, 'a> {
-    arch: Arch,
+    architecture: Architecture,
     file: &'r ProbeFile<'a>,
 }
 
 impl Resolver<'_, '_> {
     fn register(&self, name: &str) -> Result<Register, String> {
-        self.arch.register(name).ok_or_else(|| format!("the register `{name}` cannot be read"))
+        self.architecture
+            .register(name)
+            .ok_or_else(|| format!("the register `{name}` cannot be read"))
     }
 
     fn memory(&self, memory: &Memory<'_>) -> Result<Place, String> {
@@ -64,7 +65,8 @@ impl Resolver<'_, '_> {
             return Err("the segment `gs` cannot be read".to_owned());
         }
         // `name(%rip)` is just the address of the name.
-        let base = memory.base.filter(|&base| base != "rip" || symbol.is_none());
+        let program_counter = self.architecture.definition().program_counter;
+        let base = memory.base.filter(|&base| Some(base) != program_counter || symbol.is_none());
         let index = memory.index.map(|index| {
             let is_signed = index.extend.is_some_and(|extend| extend.starts_with('s'));
             Ok::<_, String>((self.register(index.register)?, is_signed, index.scale.unwrap_or(1)))
@@ -104,7 +106,9 @@ impl Resolver<'_, '_> {
         let from_thread_pointer = || {
             let block = segments.thread_locals.filter(|_| segments.is_program);
             let block = block.ok_or("only the loader knows where a library's thread-locals are")?;
-            Ok::<_, String>(value.wrapping_add((self.arch.definition().thread_block)(&block)))
+            Ok::<_, String>(
+                value.wrapping_add((self.architecture.definition().thread_block)(&block)),
+            )
         };
         let constant = match (how.as_str(), definition.is_thread_local) {
             ("", false) => return Ok(Sum { constant: value, is_biased: true, ..Sum::default() }),

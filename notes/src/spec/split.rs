@@ -2,7 +2,7 @@
 
 /// The arguments of `spec`, as text. White space separates them, except inside brackets
 /// (`[sp, 12]`) and after Intel's keywords (`DWORD PTR g[rip]`).
-pub(super) fn split(spec: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn split(spec: &str) -> impl Iterator<Item = &str> {
     let mut rest = spec;
     std::iter::from_fn(move || {
         rest = rest.trim_ascii_start();

@@ -8,7 +8,7 @@ use winnow::combinator::{alt, opt, peek, preceded};
 use winnow::token::{one_of, take_while};
 use winnow::{Parser, Result};
 
-use crate::{Notation, Number, Symbol};
+use super::operand::{Notation, Number, Symbol};
 
 pub(crate) fn word<'a>(input: &mut &'a str) -> Result<&'a str> {
     take_while(1.., |c: char| c.is_ascii_alphanumeric() || c == '_').parse_next(input)

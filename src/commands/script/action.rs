@@ -26,12 +26,12 @@ impl Action {
     pub fn new(title: &str, sites: &[Site<'_>], tracers: &Support, strings: &[usize]) -> Self {
         let mut fields = vec![Field::new(&format!("%d {title}"), &["pid".to_owned()])];
         let (parameters, layouts) = common_parameters(sites);
-        let limit = sites[0].arch.map_or(0, |arch| tracers.readable_arguments(arch));
+        let limit = sites[0].architecture.map_or(0, |known| tracers.readable_slots(known));
         let is_misread = |slot: usize| {
             let mut effects = sites
                 .iter()
-                .flat_map(|site| site.arguments().nth(slot))
-                .flat_map(|a| tracers.effects(&a));
+                .flat_map(|site| site.slots().nth(slot))
+                .flat_map(|slot| tracers.effects_of(&slot));
             slot >= limit || effects.any(|(_, effect)| effect >= Effect::Wrong)
         };
         let mut slot = 0;
@@ -53,7 +53,7 @@ impl Action {
 /// A clause cannot tell its sites apart, so where they differ only the slots that all have are
 /// printed, and one whose sign differs has no layout.
 fn common_parameters<'a>(sites: &[Site<'a>]) -> (Vec<Parameter<'a>>, Vec<Option<Layout>>) {
-    let layouts = |site: &Site<'_>| site.arguments().map(|one| one.layout).collect::<Vec<_>>();
+    let layouts = |site: &Site<'_>| site.slots().map(|one| one.layout).collect::<Vec<_>>();
     let agree = |(a, b): (Option<Layout>, Option<Layout>)| {
         a.filter(|a| Some(a.signed) == b.map(|b| b.signed))
     };

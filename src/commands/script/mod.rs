@@ -7,12 +7,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use usdt_notes::check::{Effect, Finding, Severity, Support, check};
+use usdt_notes::check::{Effect, FaultKind, Finding, Severity, Support, check};
 use usdt_notes::{FileBytes, Pattern, ProbeFile, Site};
 
 use super::check::choose_tracers;
-use crate::output::emit;
-use crate::{Status, complain, remark};
+use crate::output::{Status, complain, emit, remark};
 use action::Action;
 
 #[derive(clap::Args)]
@@ -39,7 +38,7 @@ pub fn run(options: &Options) -> Result<Status> {
     crate::output::refuse_to_replace(&options.file, options.output.as_deref())?;
     let bytes = FileBytes::open(&options.file).context(name.clone())?;
     let file = ProbeFile::parse(&bytes).context(name.clone())?;
-    if !file.is_linked() || file.arch().is_none() {
+    if !file.is_linked() || file.architecture().is_none() {
         bail!("{name}: a script needs an executable or shared library for x86_64 or arm64");
     }
     let path = quoting::path(&std::path::absolute(&options.file)?).context(name.clone())?;
@@ -95,7 +94,7 @@ pub fn run(options: &Options) -> Result<Status> {
 fn attach_point(path: &str, site: &Site<'_>, findings: &[Finding<'_>]) -> Result<String, String> {
     let is_fatal = |finding: &&Finding<'_>| {
         let is_refused = finding.tracers.iter().any(|(_, effect)| *effect == Effect::Refused);
-        let can_be_skirted = ["arg-count", "arg-mismatch"].contains(&finding.code);
+        let can_be_skirted = matches!(finding.kind, FaultKind::ArgCount | FaultKind::ArgMismatch);
         is_refused && finding.severity == Severity::Error && !can_be_skirted
     };
     if let Some(finding) = findings.iter().find(is_fatal) {

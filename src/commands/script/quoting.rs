@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use usdt_harness::text::is_unprintable;
 
-use crate::remark;
+use crate::output::remark;
 
 /// What bpftrace expands or drops, even between quotes.
 const UNQUOTABLE: [char; 4] = ['*', '[', ']', '\\'];

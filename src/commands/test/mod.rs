@@ -11,8 +11,8 @@ use usdt_harness::report::{Meter, Summary, timings};
 use usdt_harness::text::printable_line;
 use usdt_harness::{Matrix, Outcome, Plan, Progress, RandomCases, Runner};
 
-use crate::output::{Stdout, emit};
-use crate::{Status, planning, remark};
+use crate::output::{Status, Stdout, emit, remark};
+use crate::planning;
 use reporter::Reporter;
 
 /// One fault often fails many programs.

@@ -11,7 +11,7 @@ use std::process::{Command, ExitStatus};
 use anyhow::Result;
 use usdt_trace::{Ending, Notice, Pattern, Tracer};
 
-use crate::remark;
+use crate::output::remark;
 use printer::Printer;
 use signals::Signals;
 

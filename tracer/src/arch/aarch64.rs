@@ -1,6 +1,9 @@
+use usdt_notes::Architecture;
+
 use super::{Machine, StubLayout};
 
 pub(super) const MACHINE: Machine = Machine {
+    architecture: Architecture::Aarch64,
     breakpoint: &[0x00, 0x00, 0x20, 0xd4],
     return_instruction: &[0xc0, 0x03, 0x5f, 0xd6],
     trap_length: 0,
@@ -17,7 +20,7 @@ pub(super) const MACHINE: Machine = Machine {
 pub(crate) mod native {
     use libc::{ucontext_t, user_regs_struct};
 
-    pub const ARCH: usdt_notes::Arch = usdt_notes::Arch::Aarch64;
+    pub const MACHINE: &super::Machine = &super::MACHINE;
     /// The `si_code` of a breakpoint's SIGTRAP.
     pub const TRAP_CODE: i32 = libc::TRAP_BRKPT;
     /// Where the vector registers start in the set `NT_PRFPREG`.
@@ -36,7 +39,7 @@ pub(crate) mod native {
 
     pub fn thread_pointer(_registers: &user_regs_struct, tid: i32) -> Option<u64> {
         const NT_ARM_TLS: i32 = 0x401;
-        crate::ptrace::calls::register_bytes(tid, NT_ARM_TLS).ok().map(u64::from_le_bytes)
+        crate::calls::register_bytes(tid, NT_ARM_TLS).ok().map(u64::from_ne_bytes)
     }
 
     pub fn saved_counter(context: &ucontext_t) -> u64 {

@@ -5,7 +5,7 @@ mod x86_64;
 
 #[cfg(target_arch = "aarch64")]
 pub(crate) use aarch64::native;
-use usdt_notes::Arch;
+use usdt_notes::Architecture;
 #[cfg(target_arch = "x86_64")]
 pub(crate) use x86_64::native;
 
@@ -15,6 +15,7 @@ compile_error!(
 );
 
 pub(crate) struct Machine {
+    pub architecture: Architecture,
     pub breakpoint: &'static [u8],
     /// A plain return, whose length is also its alignment.
     pub return_instruction: &'static [u8],
@@ -25,7 +26,7 @@ pub(crate) struct Machine {
 
 /// How QEMU's gdb stub numbers the registers.
 pub(crate) struct StubLayout {
-    /// The position of each general register among the 8-byte words of a `g` reply, by DWARF number.
+    /// The position of each general register among the words of a `g` reply, by DWARF number.
     pub general: fn(u8) -> Option<usize>,
     pub counter: usize,
     /// Names in the stub's description of the target.
@@ -33,9 +34,9 @@ pub(crate) struct StubLayout {
     pub thread_pointer: &'static str,
 }
 
-pub(crate) fn machine(arch: Arch) -> &'static Machine {
-    match arch {
-        Arch::X86_64 => &x86_64::MACHINE,
-        Arch::Aarch64 => &aarch64::MACHINE,
-    }
+const MACHINES: [&Machine; 2] = [&x86_64::MACHINE, &aarch64::MACHINE];
+
+/// `None` if usdt-notes knows an architecture that this crate does not.
+pub(crate) fn machine(architecture: Architecture) -> Option<&'static Machine> {
+    MACHINES.into_iter().find(|machine| machine.architecture == architecture)
 }

@@ -1,6 +1,9 @@
+use usdt_notes::Architecture;
+
 use super::{Machine, StubLayout};
 
 pub(super) const MACHINE: Machine = Machine {
+    architecture: Architecture::X86_64,
     breakpoint: &[0xcc],
     return_instruction: &[0xc3],
     trap_length: 1,
@@ -22,7 +25,7 @@ pub(super) const MACHINE: Machine = Machine {
 pub(crate) mod native {
     use libc::{ucontext_t, user_regs_struct};
 
-    pub const ARCH: usdt_notes::Arch = usdt_notes::Arch::X86_64;
+    pub const MACHINE: &super::Machine = &super::MACHINE;
     /// The `si_code` of a breakpoint's SIGTRAP.
     pub const TRAP_CODE: i32 = libc::SI_KERNEL;
     /// Where the vector registers start in the set `NT_PRFPREG`.

@@ -1,18 +1,18 @@
 //! The handler for SIGTRAP. A breakpoint's signal comes at a known place, like a call, so unlike
 //! other handlers this one may lock and allocate.
 
-use std::cell::Cell;
 use std::io;
 use std::sync::atomic::{AtomicPtr, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use libc::{c_int, c_void, siginfo_t, ucontext_t};
 
-use super::{TRACER, recorders};
-use crate::arch::{machine, native};
+use super::shield::{is_shielded, shielded};
+use super::{OPTIONS, recorders};
+use crate::arch::native;
+use crate::calls::{checked, own_tid};
 use crate::memory::{Memory, ProcessMemory};
 use crate::probes::{Probes, Thread};
-use crate::ptrace::calls::{checked, own_tid};
 
 struct Published {
     probes: Arc<Probes>,
@@ -22,18 +22,6 @@ struct Published {
 /// Never freed, as a thread may trap just before the last capture ends and be handled long after.
 static PUBLISHED: AtomicPtr<Published> = AtomicPtr::new(std::ptr::null_mut());
 static PREVIOUS: OnceLock<libc::sigaction> = OnceLock::new();
-
-thread_local! {
-    static IS_SHIELDED: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Runs our own code, in which a probe, as in a custom allocator, is passed over.
-pub(super) fn shielded<T>(work: impl FnOnce() -> T) -> T {
-    let before = IS_SHIELDED.replace(true);
-    let result = work();
-    IS_SHIELDED.set(before);
-    result
-}
 
 fn published() -> Option<&'static Published> {
     // SAFETY: the pointer is null or comes from a leaked box.
@@ -66,12 +54,12 @@ extern "C" fn on_trap(signal: c_int, info: *mut siginfo_t, context: *mut c_void)
     // SAFETY: the kernel passes both, for this thread alone, and `errno` is this thread's too.
     let (code, saved, errno) =
         unsafe { ((*info).si_code, &mut *context.cast::<ucontext_t>(), *libc::__errno_location()) };
-    let address = native::saved_counter(saved).wrapping_sub(machine(native::ARCH).trap_length);
+    let address = native::saved_counter(saved).wrapping_sub(native::MACHINE.trap_length);
     let ours = published().filter(|_| code == native::TRAP_CODE);
     let Some((ours, reached)) = ours.and_then(|ours| Some((ours, ours.probes.at(address)?))) else {
         return pass_on(signal, info, context);
     };
-    if !IS_SHIELDED.get() {
+    if !is_shielded() {
         shielded(|| {
             if reached.is_loader()
                 && let Err(error) = super::refresh()
@@ -80,7 +68,7 @@ extern "C" fn on_trap(signal: c_int, info: *mut siginfo_t, context: *mut c_void)
             }
             let mut thread = Interrupted { saved, memory: &ours.memory };
             let ids = (std::process::id(), own_tid().cast_unsigned());
-            reached.hits(&mut thread, ids, &TRACER, |mut hit| recorders::record(|| hit.event()));
+            reached.hits(&mut thread, ids, &OPTIONS, |mut hit| recorders::record(|| hit.event()));
         });
     }
     native::set_saved_counter(saved, reached.resume_address());

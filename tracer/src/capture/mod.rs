@@ -3,20 +3,24 @@
 
 mod handler;
 mod recorders;
+mod shield;
 
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
-use crate::error::{During, Result};
-use crate::ptrace::calls::own_tid;
+use crate::calls::own_tid;
+use crate::error::{During, Error, Result};
+use crate::event::Event;
+use crate::options::Options;
+use crate::problem::Problem;
 use crate::space::{Images, Space};
-use crate::{Error, Event, Tracer};
 use recorders::Recorder;
+use shield::shielded;
 
 /// Probes inside the allocator and the loader would be hit by the handler itself.
-static TRACER: LazyLock<Tracer> = LazyLock::new(|| {
-    let mut tracer = Tracer::new().limit(64 << 20);
-    tracer.skipped_providers = &usdt_notes::RUNTIME_PROVIDERS;
-    tracer
+static OPTIONS: LazyLock<Options> = LazyLock::new(|| Options {
+    limit: 64 << 20,
+    skipped_providers: &usdt_notes::RUNTIME_PROVIDERS,
+    ..Options::default()
 });
 
 #[derive(Default)]
@@ -61,7 +65,7 @@ struct Armed;
 
 impl Armed {
     fn new() -> Result<Self> {
-        let armed = handler::shielded(|| {
+        let armed = shielded(|| {
             lock(&PROCESS).captures += 1;
             Self
         });
@@ -72,7 +76,7 @@ impl Armed {
 
 impl Drop for Armed {
     fn drop(&mut self) {
-        handler::shielded(|| {
+        shielded(|| {
             let mut process = lock(&PROCESS);
             process.captures -= 1;
             if process.captures == 0
@@ -87,15 +91,16 @@ impl Drop for Armed {
 /// Arms whatever has been loaded since the last time.
 fn refresh() -> Result<()> {
     const ACTION: &str = "write to this process's code through /proc";
-    handler::shielded(|| {
+    shielded(|| {
         let Process { captures: 1.., images, space } = &mut *lock(&PROCESS) else { return Ok(()) };
         let tid = own_tid();
         let space = match space {
             Some(space) => space,
             None => space.insert(Space::open(tid).during(ACTION)?),
         };
-        let warn = &mut |text: String| eprintln!("usdt-trace: {}", text.escape_debug());
-        let added = space.update(images.modules(tid, &TRACER, warn).during(ACTION)?);
+        let warn =
+            &mut |problem: Problem| eprintln!("usdt-trace: {}", problem.to_string().escape_debug());
+        let added = space.update(images.modules(tid, &OPTIONS, warn).during(ACTION)?);
         handler::publish(&space.probes, Arc::clone(&space.memory));
         added.iter().try_for_each(|module| space.arm(module, warn)).during(ACTION)
     })

@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::handler::shielded;
 use super::lock;
-use crate::Event;
-use crate::ptrace::calls::own_tid;
+use super::shield::shielded;
+use crate::calls::own_tid;
+use crate::event::Event;
 
 /// Just above the kernel's default. No mark is used twice, as a thread may outlive its capture.
 static NEXT_MARK: AtomicU64 = AtomicU64::new(50_001);

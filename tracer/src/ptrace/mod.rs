@@ -1,6 +1,5 @@
 //! The tracer for this machine's own programs.
 
-pub(crate) mod calls;
 mod procfs;
 mod session;
 mod start;
@@ -11,9 +10,10 @@ use std::process::Command;
 use std::sync::mpsc;
 use std::time::Duration;
 
+use crate::calls;
 use crate::error::{During, Result};
-use crate::tracer::Listener;
-use crate::{Ending, Tracer};
+use crate::notice::{Ending, Listener};
+use crate::options::Options;
 use session::Session;
 
 /// How often a wait is interrupted, so that the listener can ask to stop.
@@ -30,11 +30,11 @@ pub(crate) enum Target {
 
 /// Traces on a thread of its own. That thread has no other children to wait for, and when it ends
 /// the kernel lets go of whatever it still holds.
-pub(crate) fn run(tracer: &Tracer, target: Target, listen: Listener<'_>) -> Result<Ending> {
+pub(crate) fn run(options: &Options, target: Target, listen: Listener<'_>) -> Result<Ending> {
     let (alive, liveness) = mpsc::channel();
     std::thread::scope(|scope| {
         let session = scope.spawn(move || {
-            let session = Session::start(tracer, target, listen)?;
+            let session = Session::start(options, target, listen)?;
             // Only now, so that a command inherits what we were given.
             accept_ticks().during("install a signal handler")?;
             let _ = alive.send(calls::own_tid());

@@ -42,13 +42,13 @@ pub(super) fn is_sharing_memory(tid: i32, memory: &ProcessMemory) -> Option<bool
     let call = std::fs::read_to_string(format!("/proc/{tid}/syscall")).ok()?;
     let mut words = call.split_whitespace();
     let number: libc::c_long = words.next()?.parse().ok()?;
-    let mut flags = u64::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok()?.to_le_bytes();
+    let mut flags = u64::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok()?.to_ne_bytes();
     match number {
         libc::SYS_clone => {}
-        libc::SYS_clone3 => memory.read_exact(u64::from_le_bytes(flags), &mut flags).ok()?,
+        libc::SYS_clone3 => memory.read_exact(u64::from_ne_bytes(flags), &mut flags).ok()?,
         _ => return Some(PLAIN_FORKS.iter().find(|(fork, _)| *fork == number)?.1),
     }
-    Some(u64::from_le_bytes(flags) & libc::CLONE_VM as u64 != 0)
+    Some(u64::from_ne_bytes(flags) & libc::CLONE_VM as u64 != 0)
 }
 
 /// The likely cause of a refusal to attach.

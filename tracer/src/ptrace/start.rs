@@ -6,8 +6,8 @@ use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use super::calls::{self, Status};
 use super::{PAUSE, procfs};
+use crate::calls::{self, Status};
 use crate::error::{During, Error, Result};
 use crate::loaded::threads_of;
 

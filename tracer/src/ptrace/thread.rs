@@ -2,8 +2,8 @@
 
 use libc::user_regs_struct;
 
-use super::calls;
 use crate::arch::native;
+use crate::calls;
 use crate::memory::{Memory, ProcessMemory};
 use crate::probes::Thread;
 

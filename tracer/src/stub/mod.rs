@@ -3,59 +3,102 @@
 
 mod files;
 mod protocol;
+mod syscall_log;
 
 use std::collections::HashMap;
 use std::io;
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
-use usdt_notes::Arch;
+use usdt_notes::Architecture;
 
-use crate::arch::{StubLayout, machine};
+use crate::arch::{Machine, machine};
 use crate::error::{During, Error, Result};
 use crate::memory::Memory;
+use crate::notice::{Listener, Notice, report};
+use crate::options::Options;
 use crate::probes::{Module, Probes, Thread};
-use crate::tracer::Listener;
-use crate::{Notice, Tracer};
+use crate::problem::Problem;
 use files::Files;
 use protocol::{Connection, to_hex};
+use syscall_log::{Escape, SyscallLog};
 
 /// In gdb's own numbering.
 const TRAP: &str = "05";
 
+/// A program to run under qemu-user.
+pub(crate) struct Emulation<'a> {
+    pub architecture: Architecture,
+    pub sysroot: &'a Path,
+    pub program: &'a Path,
+    /// Whether to watch for forks and the like, and to tell the listener of them.
+    pub reports_unfollowed: bool,
+}
+
 pub(crate) fn run(
-    tracer: &Tracer,
-    arch: Arch,
-    sysroot: &Path,
-    program: &Path,
+    options: &Options,
+    emulation: &Emulation<'_>,
     listen: Listener<'_>,
 ) -> Result<ExitStatus> {
+    let Emulation { architecture, sysroot, program, reports_unfollowed } = *emulation;
+    let machine = machine(architecture).ok_or(io::ErrorKind::Unsupported.into());
+    let machine = machine.during(format!("trace programs for {architecture}"))?;
     // Whoever connects to the socket controls the program, so it lies in a private folder. The
     // path of a socket must be short, which that of `TMPDIR` may not be.
     let folder = tempfile::tempdir_in("/tmp").during("make a folder for the stub's socket")?;
-    let (socket, emulator) = (folder.path().join("stub"), format!("qemu-{arch}"));
-    let mut command = Command::new(&emulator);
+    let (socket, emulator) = (folder.path().join("stub"), format!("qemu-{architecture}"));
+    let (mut command, mut log) = (Command::new(&emulator), None);
+    if reports_unfollowed {
+        let path = folder.path().join("log");
+        log = Some(SyscallLog::create(&path).during("make a pipe for the emulator's log")?);
+        command.args(["-d", "strace", "-D"]).arg(path);
+    }
     command.arg("-L").arg(sysroot).arg("-g").arg(&socket).arg("--").arg(program);
     let mut child = command.spawn().map_err(|error| Error::Start { program: emulator, error })?;
-    let files = Files { tracer, arch, sysroot, images: HashMap::new(), warnings: Vec::new() };
-    let has_ended = connect(&socket, &mut child).and_then(|stream| {
+    let mut audience = Audience { listen, goes_on: true, escapes: Vec::new() };
+    let parting = connect(&socket, &mut child).and_then(|stream| {
         drop(folder);
         let mut session = Session {
             stub: Connection::new(stream),
-            files,
-            listen,
+            files: Files {
+                options,
+                machine,
+                sysroot,
+                images: HashMap::new(),
+                problems: Vec::new(),
+            },
+            log: log.as_mut(),
+            audience: &mut audience,
             probes: Probes::default(),
-            goes_on: true,
         };
         session.serve(program, child.id())
     });
-    if !matches!(has_ended, Ok(true)) {
+    if let Some(mut log) = log {
+        audience.tell_of_escapes(log.read());
+        log.discard_rest();
+    }
+    let runs_on = match parting {
+        Ok(Parting::Exited) => true,
+        Ok(Parting::HungUp) => audience.goes_on,
+        Ok(Parting::AskedToStop) | Err(_) => false,
+    };
+    if !runs_on {
         let _ = child.kill();
     }
     let status = child.wait().during("wait for the emulator")?;
-    has_ended.map(|_| status).during("talk to the emulator's gdb stub")
+    let parting = parting.during("talk to the emulator's gdb stub")?;
+    // Without its stub, a program that reaches one of our breakpoints dies of SIGTRAP. Any other
+    // signal that the stub did not report has killed the emulator itself.
+    let has_outlived_stub =
+        parting == Parting::HungUp && status.signal().is_none_or(|signal| signal == libc::SIGTRAP);
+    if reports_unfollowed && has_outlived_stub && !audience.escapes.contains(&Escape::Exec) {
+        audience.tell_of_escapes([Escape::ClosedSocket]);
+    }
+    Ok(status)
 }
 
 fn connect(socket: &Path, child: &mut Child) -> io::Result<UnixStream> {
@@ -69,28 +112,68 @@ fn connect(socket: &Path, child: &mut Child) -> io::Result<UnixStream> {
     }
 }
 
-struct Session<'a> {
-    stub: Connection,
-    files: Files<'a>,
-    listen: Listener<'a>,
-    probes: Probes,
-    goes_on: bool,
+/// Why the talk with the stub is over.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Parting {
+    /// The stub has said that the program has ended.
+    Exited,
+    /// The connection has ended without that.
+    HungUp,
+    AskedToStop,
 }
 
-impl Session<'_> {
-    /// Returns whether the program has ended.
-    fn serve(&mut self, program: &Path, pid: u32) -> io::Result<bool> {
-        let layout = &machine(self.files.arch).stub;
+/// The listener, with what it has been told and has answered.
+struct Audience<'l> {
+    listen: Listener<'l>,
+    goes_on: bool,
+    escapes: Vec<Escape>,
+}
+
+impl Audience<'_> {
+    fn tell(&mut self, notice: Notice<'_>) {
+        self.goes_on &= (self.listen)(notice);
+    }
+
+    fn warn(&mut self, problem: &Problem) {
+        report(problem, |notice| self.tell(notice));
+    }
+
+    /// Tells of each kind of escape only once, as a program may fork thousands of times.
+    fn tell_of_escapes(&mut self, escapes: impl IntoIterator<Item = Escape>) {
+        for escape in escapes {
+            if !self.escapes.contains(&escape) {
+                self.escapes.push(escape);
+                self.warn(&Problem::unfollowed(escape.message()));
+            }
+        }
+    }
+}
+
+struct Session<'a, 'l> {
+    stub: Connection,
+    files: Files<'a>,
+    log: Option<&'a mut SyscallLog>,
+    audience: &'a mut Audience<'l>,
+    probes: Probes,
+}
+
+impl Session<'_, '_> {
+    fn serve(&mut self, program: &Path, pid: u32) -> io::Result<Parting> {
+        let machine = self.files.machine;
+        let (architecture, layout) = (machine.architecture, &machine.stub);
         self.stub.numbers();
         let first = self.files.first(program, &mut self.stub)?;
         self.load(first.clone())?;
-        self.goes_on &= (self.listen)(Notice::Ready { pid });
+        self.audience.tell(Notice::Ready { pid });
         let mut request = "c".to_owned();
-        while self.goes_on {
-            let stop = match self.stub.ask(&request) {
-                Ok(stop) if stop.starts_with(b"T") => String::from_utf8_lossy(&stop).into_owned(),
-                // It has ended, with or without saying so.
-                _ => return Ok(true),
+        while self.audience.goes_on {
+            let stop = match self.resume(&request) {
+                Ok(Some(stop)) if stop.starts_with(b"T") => {
+                    String::from_utf8_lossy(&stop).into_owned()
+                }
+                Ok(Some(_)) => return Ok(Parting::Exited),
+                Ok(None) => break,
+                Err(_) => return Ok(Parting::HungUp),
             };
             let signal = stop.get(1..3).unwrap_or_default();
             request = format!("C{signal}");
@@ -98,28 +181,48 @@ impl Session<'_> {
             let thread = thread.unwrap_or("0");
             self.stub.order(&format!("Hg{thread}"))?;
             let registers = self.stub.bytes("g").unwrap_or_default();
-            let mut stopped = Emulated { stub: &mut self.stub, layout, registers };
+            let mut stopped = Emulated { stub: &mut self.stub, machine, registers };
             let counter = stopped.word(layout.counter).filter(|_| signal == TRAP);
             let Some(reached) = counter.and_then(|counter| self.probes.at(counter)) else {
                 continue;
             };
             let tid = u32::from_str_radix(thread, 16).unwrap_or(pid);
-            reached.hits(&mut stopped, (pid, tid), self.files.tracer, |hit| {
-                self.goes_on &= (self.listen)(Notice::Hit(hit));
+            reached.hits(&mut stopped, (pid, tid), self.files.options, |hit| {
+                self.audience.tell(Notice::Hit(hit));
             });
-            let resume = to_hex(&reached.resume_address().to_le_bytes());
-            self.stub.order(&format!("P{:x}={resume}", layout.counter))?;
+            let resume = architecture
+                .byte_order()
+                .encode(reached.resume_address(), architecture.word_size());
+            self.stub.order(&format!("P{:x}={}", layout.counter, to_hex(&resume)))?;
             if reached.is_loader() {
                 let modules = self.files.all(&first, &mut self.stub);
                 self.load(modules)?;
             }
             request = "c".to_owned();
         }
-        Ok(false)
+        Ok(Parting::AskedToStop)
+    }
+
+    /// Lets the program run, and returns what the stub says next, or `None` if the listener asks
+    /// to stop before that. The log is read meanwhile, or QEMU would wait once the pipe is full.
+    fn resume(&mut self, request: &str) -> io::Result<Option<Vec<u8>>> {
+        self.stub.send(request)?;
+        while let Some(log) = &mut self.log {
+            let has_answer = self.stub.await_answer_or(log.as_fd())?;
+            self.audience.tell_of_escapes(log.read());
+            if has_answer {
+                break;
+            }
+            if !self.audience.goes_on {
+                return Ok(None);
+            }
+        }
+        self.stub.receive().map(Some)
     }
 
     fn load(&mut self, modules: Vec<Module>) -> io::Result<()> {
-        let length = machine(self.files.arch).breakpoint.len();
+        let length = self.files.machine.breakpoint.len();
+        let raised = to_hex(&self.files.machine.architecture.byte_order().encode(1, 2));
         for gone in self.probes.modules.iter().filter(|module| !modules.contains(module)) {
             gone.traps().try_for_each(|(at, _)| self.stub.order(&format!("z0,{at:x},{length}")))?;
         }
@@ -128,12 +231,14 @@ impl Session<'_> {
             // No other tracer can have raised it.
             new.semaphores()
                 .iter()
-                .try_for_each(|at| self.stub.order(&format!("M{at:x},2:0100")))?;
+                .try_for_each(|at| self.stub.order(&format!("M{at:x},2:{raised}")))?;
             let (path, sites) = (&new.image.path, new.image.probes().count());
-            self.goes_on &= sites == 0 || (self.listen)(Notice::Armed { path, sites });
+            if sites > 0 {
+                self.audience.tell(Notice::Armed { path, sites });
+            }
         }
-        for warning in self.files.warnings.drain(..) {
-            self.goes_on &= (self.listen)(Notice::Warning(&warning));
+        for problem in self.files.problems.drain(..) {
+            self.audience.warn(&problem);
         }
         self.probes = Probes::new(modules);
         Ok(())
@@ -142,13 +247,15 @@ impl Session<'_> {
 
 struct Emulated<'a> {
     stub: &'a mut Connection,
-    layout: &'a StubLayout,
+    machine: &'a Machine,
     registers: Vec<u8>,
 }
 
 impl Emulated<'_> {
     fn word(&self, position: usize) -> Option<u64> {
-        self.registers.as_chunks().0.get(position).copied().map(u64::from_le_bytes)
+        let architecture = self.machine.architecture;
+        let word = self.registers.chunks_exact(architecture.word_size()).nth(position)?;
+        Some(architecture.byte_order().decode(word))
     }
 }
 
@@ -160,20 +267,18 @@ impl Memory for Emulated<'_> {
 
 impl Thread for Emulated<'_> {
     fn general(&mut self, number: u8) -> Option<u64> {
-        self.word((self.layout.general)(number)?)
+        self.word((self.machine.stub.general)(number)?)
     }
 
     fn vector(&mut self, number: u8) -> Option<[u8; 16]> {
         let mut names =
-            self.layout.vector_prefixes.iter().map(|prefix| format!("{prefix}{number}"));
+            self.machine.stub.vector_prefixes.iter().map(|prefix| format!("{prefix}{number}"));
         names.find_map(|name| self.stub.register(&name))?.first_chunk().copied()
     }
 
     fn thread_pointer(&mut self) -> Option<u64> {
-        self.stub
-            .register(self.layout.thread_pointer)?
-            .first_chunk()
-            .copied()
-            .map(u64::from_le_bytes)
+        let architecture = self.machine.architecture;
+        let bytes = self.stub.register(self.machine.stub.thread_pointer)?;
+        Some(architecture.byte_order().decode(bytes.get(..architecture.word_size())?))
     }
 }

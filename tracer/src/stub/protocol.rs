@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
+
+use crate::calls::await_input;
 
 /// Half of QEMU's largest packet, since memory comes as hex.
 const LARGEST_READ: usize = 1024;
@@ -20,8 +23,10 @@ pub(super) fn to_hex(bytes: &[u8]) -> String {
 /// `None` for an error, which is `E` and two digits, and for an empty answer.
 fn from_hex(text: &[u8]) -> Option<Vec<u8>> {
     let byte = |pair: &[u8]| u8::from_str_radix(std::str::from_utf8(pair).ok()?, 16).ok();
-    (!text.is_empty() && text.len().is_multiple_of(2))
-        .then(|| text.chunks(2).map(byte).collect())?
+    if text.is_empty() || !text.len().is_multiple_of(2) {
+        return None;
+    }
+    text.chunks(2).map(byte).collect()
 }
 
 impl Connection {
@@ -30,8 +35,33 @@ impl Connection {
     }
 
     pub fn ask(&mut self, request: &str) -> io::Result<Vec<u8>> {
+        self.send(request)?;
+        self.receive()
+    }
+
+    pub fn send(&mut self, request: &str) -> io::Result<()> {
         let checksum = request.bytes().fold(0, u8::wrapping_add);
-        self.stream.get_mut().write_all(format!("${request}#{checksum:02x}").as_bytes())?;
+        self.stream.get_mut().write_all(format!("${request}#{checksum:02x}").as_bytes())
+    }
+
+    /// Waits until an answer starts or the stub hangs up, and returns `true`; or until `other` is
+    /// readable, and returns `false`.
+    pub fn await_answer_or(&mut self, other: BorrowedFd<'_>) -> io::Result<bool> {
+        while !self.stream.buffer().contains(&b'$') {
+            // What comes before a packet only acknowledges ours.
+            self.stream.consume(self.stream.buffer().len());
+            let [is_ours, _] = await_input([self.stream.get_ref().as_fd(), other])?;
+            if !is_ours {
+                return Ok(false);
+            }
+            if self.stream.fill_buf()?.is_empty() {
+                break;
+            }
+        }
+        Ok(true)
+    }
+
+    pub fn receive(&mut self) -> io::Result<Vec<u8>> {
         let mut packet = Vec::new();
         self.stream.skip_until(b'$')?;
         self.stream.read_until(b'#', &mut packet)?;
@@ -88,11 +118,6 @@ impl Connection {
             done += count;
         }
         done
-    }
-
-    pub fn word(&mut self, address: u64) -> Option<u64> {
-        let mut bytes = [0; 8];
-        (self.read(address, &mut bytes) == 8).then(|| u64::from_le_bytes(bytes))
     }
 
     /// The stub serves single registers only once its description has been read.

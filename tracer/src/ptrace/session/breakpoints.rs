@@ -3,9 +3,10 @@
 use std::io;
 
 use super::{Session, Task};
-use crate::Notice;
-use crate::arch::{machine, native};
-use crate::ptrace::calls;
+use crate::arch::native;
+use crate::calls;
+use crate::notice::Notice;
+use crate::problem::{Problem, ProblemKind};
 use crate::ptrace::thread::Traced;
 
 impl Session<'_> {
@@ -15,7 +16,7 @@ impl Session<'_> {
             return Ok(false);
         };
         let counter = *native::counter(&mut registers);
-        let address = counter.wrapping_sub(machine(native::ARCH).trap_length);
+        let address = counter.wrapping_sub(native::MACHINE.trap_length);
         let (probes, memory) = (space.borrow().probes.clone(), space.borrow().memory.clone());
         let Some(reached) = probes.at(address).filter(|_| space.borrow().owns(address)) else {
             return Ok(false);
@@ -30,8 +31,8 @@ impl Session<'_> {
             self.refresh(tid, task);
         }
         let ids = (task.pid.cast_unsigned(), tid.cast_unsigned());
-        let (mut thread, tracer) = (Traced::new(tid, &registers, &memory), self.tracer);
-        reached.hits(&mut thread, ids, tracer, |hit| self.tell(Notice::Hit(hit)));
+        let (mut thread, options) = (Traced::new(tid, &registers, &memory), self.options);
+        reached.hits(&mut thread, ids, options, |hit| self.tell(Notice::Hit(hit)));
         if counter != reached.resume_address() {
             *native::counter(&mut registers) = reached.resume_address();
             calls::set_registers(tid, &mut registers)?;
@@ -42,20 +43,23 @@ impl Session<'_> {
     /// Arms whatever the process has loaded since we last looked.
     pub(super) fn refresh(&mut self, tid: i32, task: &Task) {
         let Some(space) = &task.space else { return };
-        let (mut space, mut warnings) = (space.borrow_mut(), Vec::new());
-        let modules = self.images.modules(tid, self.tracer, &mut |text| warnings.push(text));
+        let (mut space, mut problems) = (space.borrow_mut(), Vec::new());
+        let modules = self.images.modules(tid, self.options, &mut |problem| problems.push(problem));
         // A thread that has ended has no mappings, which says nothing of its process.
         let modules = modules.ok().filter(|modules| !modules.is_empty());
         let added = modules.map(|modules| space.update(modules)).unwrap_or_default();
         for module in added.iter().filter(|_| !self.should_stop).collect::<Vec<_>>() {
             let (path, sites) = (&module.image.path, module.image.probes().count());
-            match space.arm(module, &mut |text| warnings.push(text)) {
+            match space.arm(module, &mut |problem| problems.push(problem)) {
                 Ok(()) if sites > 0 => self.tell(Notice::Armed { path, sites }),
                 Ok(()) => {}
-                Err(error) => warnings.push(format!("{path}: cannot write to its memory: {error}")),
+                Err(error) => {
+                    let message = format!("cannot write to its memory: {error}");
+                    problems.push(Problem::in_file(ProblemKind::UntracedFile, path, message));
+                }
             }
         }
-        warnings.iter().for_each(|text| self.tell(Notice::Warning(text)));
+        problems.iter().for_each(|problem| self.warn(problem));
     }
 
     /// A library that is half-way through `dlclose` may be gone, so a failed write is no fault.
@@ -64,7 +68,7 @@ impl Session<'_> {
         if space.is_restored() {
             return;
         }
-        let modules = self.images.modules(tid, self.tracer, &mut drop).unwrap_or_default();
+        let modules = self.images.modules(tid, self.options, &mut drop).unwrap_or_default();
         if !modules.is_empty() {
             space.update(modules);
         }

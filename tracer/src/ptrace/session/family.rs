@@ -5,8 +5,8 @@ use std::io;
 use std::rc::Rc;
 
 use super::{Session, Task};
-use crate::Notice;
-use crate::ptrace::calls::{self, Status};
+use crate::calls::{self, Status};
+use crate::problem::Problem;
 use crate::ptrace::procfs;
 use crate::space::Space;
 
@@ -64,7 +64,7 @@ impl Session<'_> {
         self.tasks.remove(&calls::event_tid(pid)?);
         let space =
             (!self.is_detaching).then(|| Space::open(pid)).transpose().unwrap_or_else(|error| {
-                self.tell(Notice::Warning(&format!("process {pid} is not traced: {error}")));
+                self.warn(&Problem::unfollowed(format!("process {pid} is not traced: {error}")));
                 None
             });
         let task = Task { pid, space: space.map(|space| Rc::new(RefCell::new(space))) };

@@ -16,14 +16,15 @@ use std::panic::AssertUnwindSafe;
 use std::process::ExitStatus;
 use std::rc::Rc;
 
-use super::calls::{self, Status};
 use super::start::{self, Seized};
 use super::vigil::Vigil;
 use super::{PAUSE, Target, procfs};
+use crate::calls::{self, Status};
 use crate::error::{During, Result};
+use crate::notice::{Ending, Listener, Notice, report};
+use crate::options::Options;
+use crate::problem::Problem;
 use crate::space::{Images, Space};
-use crate::tracer::Listener;
-use crate::{Ending, Notice, Tracer};
 
 #[derive(Clone)]
 struct Task {
@@ -33,7 +34,7 @@ struct Task {
 }
 
 pub(super) struct Session<'a> {
-    tracer: &'a Tracer,
+    options: &'a Options,
     listen: Listener<'a>,
     images: Images,
     root: i32,
@@ -55,9 +56,9 @@ pub(super) struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn start(tracer: &'a Tracer, target: Target, listen: Listener<'a>) -> Result<Self> {
+    pub fn start(options: &'a Options, target: Target, listen: Listener<'a>) -> Result<Self> {
         let mut session = Self {
-            tracer,
+            options,
             listen,
             images: Images::default(),
             root: 0,
@@ -112,10 +113,7 @@ impl<'a> Session<'a> {
             std::panic::resume_unwind(panic);
         }
         self.error.map_or(Ok(()), Err).during("go on tracing")?;
-        let has_run_out = self.root_status.is_none() && !self.is_detaching;
-        // A main thread that had ended before we attached tells its status only to its parent.
-        let status = self.root_status.or(has_run_out.then(ExitStatus::default));
-        Ok(status.map_or(Ending::Detached(self.root.cast_unsigned()), Ending::Exited))
+        Ok(self.root_status.map_or(Ending::Detached(self.root.cast_unsigned()), Ending::Exited))
     }
 
     fn serve(&mut self) -> io::Result<()> {
@@ -177,10 +175,11 @@ impl<'a> Session<'a> {
         self.vigil.beat();
         match status {
             Status::Ended(raw) => {
-                if tid == self.root {
-                    self.root_status = Some(ExitStatus::from_raw(raw));
-                }
                 self.forget(tid);
+                if let Some(status) = self.status_of_root(tid, raw) {
+                    self.root_status = Some(status);
+                    self.tell(Notice::Exited { status });
+                }
                 return Ok(());
             }
             Status::GroupStop if !self.is_detaching => return calls::listen(tid),
@@ -196,6 +195,23 @@ impl<'a> Session<'a> {
         calls::detach(tid, signal)?;
         self.tasks.remove(&tid);
         Ok(())
+    }
+
+    /// The status of the first process, if the end of thread `tid` was also the end of that.
+    fn status_of_root(&self, tid: i32, raw: i32) -> Option<ExitStatus> {
+        if self.root_status.is_some() {
+            return None;
+        }
+        if tid == self.root {
+            return Some(ExitStatus::from_raw(raw));
+        }
+        // A main thread that had ended before we attached tells its status only to its parent.
+        let has_threads = self.tasks.values().any(|task| task.pid == self.root);
+        (!has_threads && !self.is_detaching).then(ExitStatus::default)
+    }
+
+    fn warn(&mut self, problem: &Problem) {
+        report(problem, |notice| self.tell(notice));
     }
 
     fn announce(&mut self) {

@@ -8,7 +8,7 @@ use object::{
     SymbolKind, elf,
 };
 
-use crate::ProbeFile;
+use super::ProbeFile;
 
 /// The definitions of each name, indexed when the first is asked for. `None` if they differ.
 #[derive(Debug, Default)]
@@ -88,7 +88,7 @@ impl ProbeFile<'_> {
     /// The link-time address of the GOT entry that the loader fills with the address of `name`.
     pub(crate) fn got_entry(&self, name: &str) -> Option<u64> {
         let (symbols, wanted) =
-            (self.elf.dynamic_symbol_table()?, self.arch()?.definition().got_entry);
+            (self.elf.dynamic_symbol_table()?, self.architecture()?.definition().got_entry);
         self.elf.dynamic_relocations()?.find_map(|(address, relocation)| {
             let RelocationTarget::Symbol(index) = relocation.target() else { return None };
             let is_entry = relocation.flags() == RelocationFlags::Elf { r_type: wanted };

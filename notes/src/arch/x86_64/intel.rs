@@ -6,9 +6,9 @@ use winnow::combinator::{alt, delimited, opt, preceded, repeat, terminated};
 use winnow::token::one_of;
 use winnow::{Parser, Result};
 
-use super::x86_64::is_register;
+use super::is_register;
 use crate::spec::syntax::{number, symbol_name, word};
-use crate::{Constant, Index, Memory, Notation, Number, Operand, Symbol};
+use crate::spec::{Constant, Index, Layout, Memory, Notation, Number, Operand, Symbol, split};
 
 /// Linux maps nothing below this, so a smaller number is no address.
 const LOWEST_ADDRESS: i128 = 1 << 16;
@@ -23,8 +23,7 @@ enum Term<'a> {
 /// A bare number is a value here and an address in AT&T syntax; `spec` may tell which is meant.
 pub(super) fn parse<'a>(text: &'a str, spec: &str) -> Option<Operand<'a>> {
     let Ok(number) = number.parse(text) else { return unmistakable(text) };
-    let is_intel = crate::arguments(spec, None)
-        .any(|other| matches!(other.operand, Operand::Text(text) if unmistakable(text).is_some()));
+    let is_intel = split(spec).any(|other| unmistakable(Layout::split_off(other).1).is_some());
     let is_no_address = !(LOWEST_ADDRESS..1 << 57).contains(&number.value);
     (is_intel || is_no_address).then_some(Operand::Immediate(Constant::Number(number)))
 }

@@ -1,23 +1,39 @@
 //! AT&T operands: `%rax`, `$5`, `%fs:8+name@tpoff(%rax,%rdx,4)`.
 
+mod intel;
+
 use std::fmt;
 
 use winnow::combinator::{alt, delimited, opt, preceded, terminated};
 use winnow::token::take_while;
 use winnow::{Parser, Result};
 
-use super::Definition;
+use super::{Definition, Quirks};
+use crate::byte_order::ByteOrder;
+use crate::register::{Bank, Register};
+use crate::segment::Segment;
 use crate::spec::syntax::{number, numbered, symbol_name, symbol_offset, word, write_symbol};
-use crate::{Bank, Constant, Index, Memory, Operand, Register, Segment, Symbol};
+use crate::spec::{Constant, Index, Memory, Operand, Symbol};
 
 pub(super) const DEFINITION: Definition = Definition {
     name: "x86_64",
     alias: "amd64",
+    #[allow(deprecated)]
+    released: Some(super::Arch::X86_64),
     machine: object::elf::EM_X86_64,
+    byte_order: ByteOrder::Little,
+    word_size: 8,
     parse,
-    parse_dialect: super::intel::parse,
+    parse_dialect: intel::parse,
     print,
     register: named_register,
+    program_counter: Some("rip"),
+    quirks: Quirks {
+        register_aliases: &[],
+        half_register_prefix: None,
+        minds_odd_symbols: true,
+        minds_missing_offset: false,
+    },
     nop_length,
     got_entry: object::elf::R_X86_64_GLOB_DAT,
     thread_block,
@@ -30,7 +46,7 @@ pub(super) const DEFINITION: Definition = Definition {
     ],
 };
 
-pub(super) fn is_register(name: &str) -> bool {
+fn is_register(name: &str) -> bool {
     name == "rip" || named_register(name).is_some()
 }
 

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::mem::MaybeUninit;
+use std::os::fd::{AsRawFd, BorrowedFd};
 
 use libc::{c_int, c_void, siginfo_t, user_regs_struct};
 
@@ -158,6 +159,20 @@ impl Status {
             (libc::PTRACE_EVENT_STOP, libc::SIGTRAP) => Self::Paused,
             (libc::PTRACE_EVENT_STOP, _) => Self::GroupStop,
             _ => Self::Started,
+        }
+    }
+}
+
+/// Waits until one of `files` can be read or has been closed, and says which.
+pub(crate) fn await_input<const N: usize>(files: [BorrowedFd<'_>; N]) -> io::Result<[bool; N]> {
+    let mut requests =
+        files.map(|file| libc::pollfd { fd: file.as_raw_fd(), events: libc::POLLIN, revents: 0 });
+    loop {
+        // SAFETY: the pointer is to `N` requests, whose descriptors are open while we borrow them.
+        match checked(unsafe { libc::poll(requests.as_mut_ptr(), N as libc::nfds_t, -1) }) {
+            Ok(_) => return Ok(requests.map(|request| request.revents != 0)),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
         }
     }
 }

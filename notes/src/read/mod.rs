@@ -1,24 +1,25 @@
 //! The ELF reader. Sites borrow from the file's bytes.
 
+mod symbols;
+
 use std::collections::HashMap;
 
-use object::{Architecture, Object, ObjectKind, ObjectSection, SectionIndex, SectionKind};
+use object::{Object, ObjectKind, ObjectSection, SectionIndex, SectionKind};
 
+use crate::arch::{Architecture, ReleasedArch};
+use crate::damage::{self, Error};
+use crate::format::{
+    BASE_SECTION, NOTE_SECTION, SIGNATURE_OWNER, SIGNATURE_SECTION, SIGNATURE_VERSION,
+};
 use crate::section::{Address, Note, NoteSection, take_string};
 use crate::segment::{Segment, Segments};
-use crate::symbols::Symbols;
-use crate::{Arch, Argument, Error, Parameter, Signature, arguments, damage};
+use crate::signature::{Parameter, Signature};
+use crate::slot::{Slot, slots};
+use symbols::Symbols;
 
-pub(crate) const BASE_SECTION: &str = ".stapsdt.base";
-pub(crate) const NOTE_SECTION: &str = ".note.stapsdt";
-pub(crate) const NOTE_OWNER: &str = "stapsdt";
-pub(crate) const NOTE_TYPE: u32 = 3;
 /// The providers of the C and C++ runtimes, whose probes most programs have without asking.
 pub const RUNTIME_PROVIDERS: [&str; 6] =
     ["libc", "libgcc", "libm", "libpthread", "libstdcxx", "rtld"];
-const SIGNATURE_SECTION: &str = ".note.usdt";
-const SIGNATURE_OWNER: &str = "usdt";
-const SIGNATURE_VERSION: u32 = 1;
 
 /// One place in the code where a probe fires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +38,10 @@ pub struct Site<'a> {
     /// The names and types of the arguments, if the file has them.
     pub signature: Option<Signature<'a>>,
     /// The architecture of the file, if it is a known one.
-    pub arch: Option<Arch>,
+    pub architecture: Option<Architecture>,
+    /// The architecture of the file, if the first release knew it.
+    #[deprecated(note = "use `architecture`")]
+    pub arch: Option<ReleasedArch>,
     /// In an object file, the section that `address` is in.
     section: Option<SectionIndex>,
 }
@@ -45,23 +49,29 @@ pub struct Site<'a> {
 impl<'a> Site<'a> {
     /// The arguments as their author wrote them; without a signature, a number for each slot.
     pub fn parameters(&self) -> Vec<Parameter<'a>> {
-        let layouts: Vec<_> = self.arguments().map(|argument| argument.layout).collect();
-        let declared = self.signature.and_then(|signature| signature.fitted(&layouts));
+        let layouts: Vec<_> = self.slots().map(|slot| slot.layout).collect();
+        let declared =
+            self.signature.and_then(|signature| signature.fitted(&layouts, self.word_size()));
         declared.unwrap_or_else(|| vec![Parameter::PLAIN; layouts.len()])
     }
 
-    /// The arguments, parsed.
-    pub fn arguments(&self) -> impl Iterator<Item = Argument<'a>> + use<'a> {
-        arguments(self.spec, self.arch)
+    /// The slots of the spec, parsed.
+    pub fn slots(&self) -> impl Iterator<Item = Slot<'a>> + use<'a> {
+        slots(self.spec, self.architecture)
+    }
+
+    /// The size of an address. Where the architecture is unknown, 64 bits are the likeliest.
+    pub(crate) fn word_size(&self) -> usize {
+        self.architecture.map_or(size_of::<u64>(), Architecture::word_size)
     }
 }
 
 /// An ELF file of any class and byte order, opened for its probes.
 #[derive(Debug)]
 pub struct ProbeFile<'a> {
-    pub(crate) elf: object::File<'a>,
+    elf: object::File<'a>,
     pub(crate) segments: Segments,
-    pub(crate) symbols: Symbols<'a>,
+    symbols: Symbols<'a>,
     notes: Notes<'a>,
     /// The address and contents of each executable section.
     code: Vec<(u64, &'a [u8])>,
@@ -69,7 +79,7 @@ pub struct ProbeFile<'a> {
 
 #[derive(Debug, Default)]
 struct Notes<'a> {
-    arch: Option<Arch>,
+    architecture: Option<Architecture>,
     /// The address of `.stapsdt.base`.
     base: Option<u64>,
     sections: Vec<NoteSection<'a>>,
@@ -93,7 +103,7 @@ impl<'a> ProbeFile<'a> {
         let code = code.map(|section| Ok((section.address(), section.data()?)));
         Ok(Self {
             code: code.collect::<object::Result<_>>()?,
-            notes: Notes::read(&elf)?,
+            notes: Notes::read(&elf, Architecture::of_header(data))?,
             segments: Segments::of(&elf),
             symbols: Symbols::default(),
             elf,
@@ -104,13 +114,13 @@ impl<'a> ProbeFile<'a> {
     /// damaged. They have no signatures, and their addresses are as stored.
     pub fn salvage(data: &'a [u8]) -> Vec<Site<'a>> {
         let section = NoteSection::whole_file(data);
-        let notes = Notes { arch: Arch::of_header(data), ..Notes::default() };
+        let notes = Notes { architecture: Architecture::of_header(data), ..Notes::default() };
         section.probe_notes().filter_map(|mut note| notes.site(&mut note).ok()).collect()
     }
 
     /// The file's architecture, if it is a known one.
-    pub fn arch(&self) -> Option<Arch> {
-        self.notes.arch
+    pub fn architecture(&self) -> Option<Architecture> {
+        self.notes.architecture
     }
 
     /// Whether this is an executable or a shared library, and not an object file.
@@ -180,15 +190,11 @@ fn rest_of(code: &[u8], offset: u64) -> Option<&[u8]> {
 }
 
 impl<'a> Notes<'a> {
-    fn read(elf: &object::File<'a>) -> object::Result<Self> {
+    fn read(elf: &object::File<'a>, architecture: Option<Architecture>) -> object::Result<Self> {
         let signature_sections = NoteSection::all(elf, SIGNATURE_SECTION)?;
         let signatures = || signature_sections.iter().flat_map(NoteSection::notes);
         let mut notes = Self {
-            arch: match elf.architecture() {
-                Architecture::X86_64 => Some(Arch::X86_64),
-                Architecture::Aarch64 => Some(Arch::Aarch64),
-                _ => None,
-            },
+            architecture,
             base: elf.section_by_name(BASE_SECTION).map(|base| base.address()),
             sections: NoteSection::all(elf, NOTE_SECTION)?,
             signatures: HashMap::with_capacity(signatures().count()),
@@ -220,7 +226,9 @@ impl<'a> Notes<'a> {
             address: site.map_or(0, shifted),
             semaphore: semaphore.map(shifted),
             signature: site.and_then(|site| self.signatures.get(&site).copied()),
-            arch: self.arch,
+            architecture: self.architecture,
+            #[allow(deprecated)]
+            arch: self.architecture.and_then(|known| known.definition().released),
             section: site.and_then(|site| site.section),
         })
     }
