@@ -11,27 +11,30 @@ use usdt_notes::Arch;
 
 use crate::fixture;
 
-fn plan(selection: Selection) -> Plan {
+fn plan(case: &str, selection: Selection) -> Plan {
     let matrix = Matrix::load(&fixture("matrix.toml")).unwrap();
-    let cases = Case::find(&[], || Ok(matrix.case_folders.clone().unwrap())).unwrap();
+    let cases = Case::at([matrix.case_folders.as_ref().unwrap()[0].join(case)]).unwrap();
     Plan::new(&matrix, cases, selection).unwrap()
 }
 
 #[test]
 fn a_case_with_every_directive_passes_and_its_wrong_variant_fails() {
-    let plan = plan(Selection {
-        profile: None,
-        architectures: vec![Arch::host().unwrap()],
-        compilers: Vec::new(),
-        opts: vec!["O1".parse().unwrap()],
-        tracers: Vec::new(),
-        settings: BTreeMap::from([(Axis::Pie, vec!["yes".to_owned()])]),
-        is_pairwise: false,
-        shard: "1/1".parse().ok(),
-        always_guest: false,
-        matrix_file: None,
-        usdt: Some(env!("CARGO_BIN_EXE_usdt").into()),
-    });
+    let plan = plan(
+        "everything",
+        Selection {
+            profile: None,
+            architectures: vec![Arch::host().unwrap()],
+            compilers: Vec::new(),
+            opts: vec!["O1".parse().unwrap()],
+            tracers: Vec::new(),
+            settings: BTreeMap::from([(Axis::Pie, vec!["yes".to_owned()])]),
+            is_pairwise: false,
+            shard: "1/1".parse().ok(),
+            always_guest: false,
+            matrix_file: None,
+            usdt: Some(env!("CARGO_BIN_EXE_usdt").into()),
+        },
+    );
     let cache = Cache::locate().unwrap();
     for Need { name, arch, state } in Tools::new(&plan, &cache).needs() {
         assert_eq!(Some(arch), Arch::host());
@@ -51,7 +54,7 @@ fn a_case_with_every_directive_passes_and_its_wrong_variant_fails() {
     });
     assert_eq!((Vec::from_iter(verdicts), counts), (vec!["pass", "xfail"], [2; 3]));
     assert_eq!(outcomes[1].failure.as_ref().unwrap().stage, Stage::Events);
-    assert_eq!(for_report(&outcomes[0]).cached, None);
+    assert_eq!(for_report(&outcomes[0]).case, outcomes[0].case);
     assert!(!Summary::of(&outcomes).has_failure());
     assert!(html(&outcomes).contains("everything") && junit(&outcomes).unwrap().contains("@wrong"));
 }
@@ -59,7 +62,7 @@ fn a_case_with_every_directive_passes_and_its_wrong_variant_fails() {
 #[test]
 fn a_profile_varies_every_minor_axis() {
     let (profile, compilers) = (Some("linking".to_owned()), vec!["own".to_owned()]);
-    let plan = plan(Selection { profile, compilers, ..Selection::default() });
+    let plan = plan("plain.c", Selection { profile, compilers, ..Selection::default() });
     let word = |axis| match axis {
         Axis::Linker => "linker=bfd",
         Axis::Pie => "pie=no",
@@ -67,7 +70,7 @@ fn a_profile_varies_every_minor_axis() {
         Axis::Lto => "lto=yes",
         Axis::Header => "header=sdt",
     };
-    for word in [Axis::Pie, Axis::Link, Axis::Lto].map(word) {
+    for word in [Axis::Linker, Axis::Pie, Axis::Link, Axis::Lto, Axis::Header].map(word) {
         assert!(plan.cells.iter().any(|cell| cell.name().contains(word)), "{word}");
     }
     assert!(!plan.is_required());

@@ -46,7 +46,6 @@ fn notices_keep_their_order_and_their_words() {
 }
 
 #[test]
-#[ignore = "needs qemu-user"]
 fn a_program_is_emulated() {
     let (folder, mut notices) = (tempfile::tempdir().unwrap(), Vec::new());
     let path = program(&probed_program(Arch::Aarch64, &[("a", "b", "-4@-5")]), folder.path());

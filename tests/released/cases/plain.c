@@ -1,0 +1,4 @@
+//@ expect: case:plain 1
+#include "usdt.h"
+
+int main(void) { USDT(case, plain, 1); }
