@@ -63,6 +63,20 @@ fn a_process_whose_main_thread_has_ended_can_be_traced() {
 }
 
 #[test]
+fn the_end_of_a_process_without_a_main_thread_is_announced_once() {
+    let (mut child, mut exits) = (start("leaderless"), 0);
+    let mut input = child.stdin.take();
+    let ending = tracer().attach(child.id(), |notice| {
+        drop(input.take());
+        exits += usize::from(matches!(notice, Notice::Exited { .. }));
+        true
+    });
+    assert!(matches!(ending, Ok(Ending::Exited(_))), "{ending:?}");
+    assert_eq!(exits, 1);
+    child.wait().unwrap();
+}
+
+#[test]
 fn a_listener_that_panics_leaves_the_process_whole() {
     let child = start("leaderless");
     let panics = |notice: Notice<'_>| !matches!(notice, Notice::Hit(_)) || panic!("as intended");

@@ -1,10 +1,13 @@
 //! Tracing a command from its start.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::{pipe, read_to_string};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus};
 
-use usdt_trace::{Ending, Error, Event, Notice, Pattern, Tracer};
+use usdt_notes::Architecture;
+use usdt_trace::{Ending, Error, Event, Notice, Pattern, Problem, ProblemKind, Tracer};
 
 use crate::tracee::{HITS_EACH, THREADS, command};
 
@@ -64,6 +67,58 @@ fn forks_and_execs_are_followed() {
         (events[4].pid, events[4].tid, status.code()),
         (events[0].pid, events[0].pid, Some(7))
     );
+}
+
+#[test]
+fn a_listener_hears_of_the_first_exit_and_may_wait_for_a_daemon_or_leave_it() {
+    for waits in [true, false] {
+        let ((input, feeder), (reader, output)) = (pipe().unwrap(), pipe().unwrap());
+        let (mut daemon, mut feeder, mut seen) = (command("daemon"), Some(feeder), Vec::new());
+        daemon.stdin(input).stdout(output);
+        let ending = Tracer::new().only(Pattern::new("daemon")).spawn(daemon, |notice| {
+            match notice {
+                Notice::Hit(hit) => seen.push(hit.name().to_owned()),
+                Notice::Exited { status, .. } => {
+                    seen.push(status.to_string());
+                    drop(feeder.take_if(|_| waits));
+                    return waits;
+                }
+                _ => {}
+            }
+            true
+        });
+        assert!(matches!(ending, Ok(Ending::Exited(status)) if status.code() == Some(7)));
+        assert_eq!(seen, ["exit status: 7", "late"][..1 + usize::from(waits)]);
+        drop(feeder);
+        assert_eq!(read_to_string(reader).unwrap(), format!("traced: {waits}\n"));
+    }
+}
+
+#[test]
+fn a_dead_site_is_a_typed_problem_and_then_a_warning() {
+    let mut bytes = Architecture::host().unwrap().probed_program(&[("a", "b", "")]);
+    let address = bytes.windows(8).position(|owner| owner == b"stapsdt\0").unwrap() + 8;
+    bytes[address..address + 8].copy_from_slice(&1_u64.to_ne_bytes());
+    let folder = tempfile::tempdir().unwrap();
+    let (written, program) = (folder.path().join("written"), folder.path().join("program"));
+    // Another test may fork while we hold a file open for writing, which then cannot be run.
+    std::fs::write(&written, bytes).unwrap();
+    assert!(Command::new("cp").args([&written, &program]).status().unwrap().success());
+    std::fs::set_permissions(&program, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let (mut problems, mut warnings) = (Vec::new(), Vec::new());
+    let ending = Tracer::new().spawn(Command::new(&program), |notice| {
+        match notice {
+            Notice::Problem(problem) => problems.push(problem.clone()),
+            Notice::Warning(text) => warnings.push((problems.len(), text.to_owned())),
+            _ => {}
+        }
+        true
+    });
+    ending.unwrap();
+    let Problem { kind, file, message, .. } = problems.remove(0);
+    assert_eq!(kind, ProblemKind::DeadSite);
+    assert_eq!(message, "a:b at 0x1 is not traced: there is no code there");
+    assert_eq!(warnings, [(1, format!("{}: {message}", file.unwrap()))]);
 }
 
 #[test]

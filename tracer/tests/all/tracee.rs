@@ -28,6 +28,7 @@ static BEFORE_MAIN: extern "C" fn() = {
             "threads" => threads(),
             "busy" => busy(),
             "family" => family(),
+            "daemon" => daemon(),
             "leaf" => probe!(family, leaf),
             "signals" => signals(),
             "stops" => stops(),
@@ -123,6 +124,16 @@ fn family() {
     assert_eq!(command("leaf").status().unwrap().code(), Some(7));
     probe!(family, last);
     panic!("{:?}", std::thread::spawn(|| command("leaf").exec()).join());
+}
+
+/// Leaves a child that outlives it, and that says at the end of its input whether it is traced.
+fn daemon() {
+    // SAFETY: there is no other thread yet, so the child may do anything.
+    if unsafe { libc::fork() } == 0 {
+        wait_for_end_of_input();
+        probe!(daemon, late);
+        println!("traced: {}", enabled!(daemon, late));
+    }
 }
 
 fn signals() {
