@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::{ProviderFile, write_if_changed};
+use crate::file::write_if_changed;
+use crate::typed::ProviderFile;
 
 /// Generates a provider's probes from `build.rs`, and compiles the C that fires them.
 ///

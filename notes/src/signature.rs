@@ -7,36 +7,40 @@ use crate::spec::Layout;
 
 /// Kinds from here on take two slots.
 const FIRST_PAIR: u8 = 128;
-const SINGLES: [(&str, Kind); 19] = [
-    ("?", Kind::Number),
-    ("u8", Kind::Number),
-    ("u16", Kind::Number),
-    ("u32", Kind::Number),
-    ("u64", Kind::Number),
-    ("usize", Kind::Number),
-    ("i8", Kind::Number),
-    ("i16", Kind::Number),
-    ("i32", Kind::Number),
-    ("i64", Kind::Number),
-    ("isize", Kind::Number),
-    ("bool", Kind::Bool),
-    ("char", Kind::Char),
-    ("f32", Kind::Float),
-    ("f64", Kind::Float),
-    ("ptr", Kind::Pointer),
-    ("cstr", Kind::CString),
-    ("struct", Kind::Struct),
-    ("ptr", Kind::Pointer),
-];
-const PAIRS: [(&str, Kind); 7] = [
-    ("u128", Kind::U128),
-    ("i128", Kind::I128),
-    ("str", Kind::Text),
-    ("bytes", Kind::Bytes),
-    ("os_str", Kind::Text),
-    ("duration", Kind::Duration),
-    ("struct", Kind::Struct),
-];
+
+/// The name and the meaning of the kind with this number. The name shows only where the note has
+/// no declared type.
+fn kind_of(number: u8) -> (&'static str, Kind) {
+    match number {
+        0 => ("?", Kind::Number),
+        1 => ("u8", Kind::Number),
+        2 => ("u16", Kind::Number),
+        3 => ("u32", Kind::Number),
+        4 => ("u64", Kind::Number),
+        5 => ("usize", Kind::Number),
+        6 => ("i8", Kind::Number),
+        7 => ("i16", Kind::Number),
+        8 => ("i32", Kind::Number),
+        9 => ("i64", Kind::Number),
+        10 => ("isize", Kind::Number),
+        11 => ("bool", Kind::Bool),
+        12 => ("char", Kind::Char),
+        13 => ("f32", Kind::Float),
+        14 => ("f64", Kind::Float),
+        15 => ("ptr", Kind::Pointer),
+        16 => ("cstr", Kind::CString),
+        17 => ("struct", Kind::Struct),
+        18 => ("ptr", Kind::Pointer),
+        128 => ("u128", Kind::U128),
+        129 => ("i128", Kind::I128),
+        130 => ("str", Kind::Text),
+        131 => ("bytes", Kind::Bytes),
+        132 => ("os_str", Kind::Text),
+        133 => ("duration", Kind::Duration),
+        134 => ("struct", Kind::Struct),
+        _ => ("?", Kind::Unknown),
+    }
+}
 
 /// What the slots of a [`Parameter`] mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -136,11 +140,7 @@ impl<'a> Signature<'a> {
 fn take_parameter<'a>(entries: &mut &'a [u8]) -> Result<Option<Parameter<'a>>, &'static str> {
     let Some(&kind) = entries.split_off_first() else { return Ok(None) };
     let (name, declared_type) = (take_string(entries)?, take_string(entries)?);
-    let known = match kind.checked_sub(FIRST_PAIR) {
-        Some(index) => PAIRS.get(usize::from(index)),
-        None => SINGLES.get(usize::from(kind)),
-    };
-    let (kind_name, meaning) = known.copied().unwrap_or(("?", Kind::Unknown));
+    let (kind_name, meaning) = kind_of(kind);
     Ok(Some(Parameter {
         name: (!name.is_empty()).then(|| name.trim_start_matches("r#")),
         type_name: if declared_type.is_empty() { kind_name } else { declared_type },

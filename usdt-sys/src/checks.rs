@@ -1,9 +1,6 @@
 //! Compile-time checks, shared by every target so that code which builds on one builds on all.
 
-use crate::arg::Shape;
-
-/// The most arguments that tracers read.
-pub const MAX_SLOTS: usize = 12;
+use crate::arg::primitive::{MAX_SLOTS, Shape};
 
 /// Names go into assembly and into tracers' scripts, which take nothing else.
 pub const fn check_name(name: &str) {

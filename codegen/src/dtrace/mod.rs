@@ -10,9 +10,9 @@ use std::fmt::Write;
 use crate::comment::c_comment;
 use crate::error::{Error, Result};
 use crate::file::{read_text, write_if_changed};
-use crate::header::{MAX_ARGUMENTS, engine, signature_entry};
+use crate::header::{KINDS, engine, signature_entry};
 use crate::provider::lexer::{Item, lex};
-use crate::provider::{self, Declarations, Probe, Provider};
+use crate::provider::{self, Declarations, MAX_ARGUMENTS, Probe, Provider};
 pub use options::USAGE;
 use options::{Mode, Options};
 
@@ -73,7 +73,7 @@ fn semaphore(provider: &Provider, probe: &Probe) -> String {
 /// and needs none.
 fn header(declarations: &Declarations) -> String {
     let mut text = format!(
-        "/* Written by `usdt dtrace`. Edit the provider, not this file. */\n\n{}",
+        "/* Written by `usdt dtrace`. Edit the provider, not this file. */\n\n{}\n{KINDS}",
         engine()
     );
     text.reserve(BYTES_PER_PROBE * declarations.probes().count());
@@ -93,10 +93,10 @@ fn header(declarations: &Declarations) -> String {
             provider.name,
             probe.name,
         );
-        // Arguments keep the types that they have at the call, so the kind is always 0: as declared.
+        // Arguments keep the types that they have at the call, so their kind is always "as declared".
         for (index, parameter) in probe.parameters.iter().enumerate() {
             let gap = if index == 0 { "" } else { " " };
-            text.extend([gap, "\".byte 0\\n\" ", &signature_entry(parameter)]);
+            text.extend([gap, "USDT_KIND_DECLARED_ ", &signature_entry(parameter)]);
         }
         text.extend(["), ~", &arguments, ")\n"]);
     }

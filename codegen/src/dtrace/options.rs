@@ -78,7 +78,7 @@ impl Options {
         let output = output.unwrap_or_else(|| {
             Path::new(source.file_name().unwrap_or_default()).with_extension(extension)
         });
-        if crate::is_same_file(&source, &output) {
+        if crate::file::is_same_file(&source, &output) {
             return Err(Error::Other(format!(
                 "the output would replace the provider, {}",
                 source.display()

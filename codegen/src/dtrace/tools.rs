@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::Options;
+use super::options::Options;
 use crate::error::{Error, Result};
 use crate::provider::lexer::is_hash_comment;
 

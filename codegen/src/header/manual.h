@@ -2,6 +2,9 @@
  *
  * usdt.h: static tracepoints for C and C++. Written by `usdt header`; copy it into your project.
  *
+ * The interface is libbpf's: these macros have the names of those in its usdt.h
+ * (https://github.com/libbpf/usdt). The implementation is usdt-kit's own.
+ *
  *   USDT(group, name, args...)             A probe: one nop, with up to 12 arguments.
  *   USDT_IS_ACTIVE(group, name)            Whether a tracer is attached to that probe.
  *   USDT_WITH_SEMA(group, name, args...)   A probe that has a semaphore even if nothing tests it.

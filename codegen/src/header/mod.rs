@@ -1,12 +1,15 @@
 //! Assembles `usdt.h` from its parts.
 
-use crate::provider::{Parameter, Probe, Provider};
+use crate::provider::{MAX_ARGUMENTS, Parameter, Probe, Provider};
 
-/// The most arguments that tracers read.
-pub(crate) const MAX_ARGUMENTS: usize = 12;
-
-/// Each defines the `USDT_ARCH_*_` macros, on its own architecture only.
+/// Each of these files defines the `USDT_ARCH_*_` macros, on its own architecture only.
 const ARCHITECTURES: [&str; 2] = [include_str!("arch/x86_64.h"), include_str!("arch/aarch64.h")];
+
+/// The `USDT_KIND_*_` macros. Generated headers use these names, so that this crate's Rust has no
+/// kind's number.
+pub(crate) const KINDS: &str = include_str!("kinds.h");
+/// The macros that typed probes are made of. They come after the [`engine`].
+pub(crate) const TYPED: &str = include_str!("typed.h");
 
 /// The text of `usdt.h`: self-contained probe macros for C and C++.
 pub fn header() -> String {

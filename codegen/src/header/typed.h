@@ -71,7 +71,7 @@ template <typename T> struct declared {
 	[second##n] "nr"(USDT_SIZED_SLOTS_(n) == 2 ? USDT_PASS_(unsigned long)(usdt_words_##n##_[1]) : 0UL)
 #define USDT_SIZED_CHOICE_(n, one, two, address) \
 	".if %c[size" #n "] <= 8\n" one ".elseif %c[size" #n "] <= 16\n" two ".else\n" address ".endif\n"
-#define USDT_SIZED_KIND_(n) USDT_SIZED_CHOICE_(n, ".byte 0\n", ".byte 134\n", ".byte 18\n")
+#define USDT_SIZED_KIND_(n) USDT_SIZED_CHOICE_(n, USDT_KIND_DECLARED_, USDT_KIND_IN_HALVES_, USDT_KIND_BY_ADDRESS_)
 #define USDT_SIZED_SPEC_(n) \
 	".if %c[size" #n "] == 3\n.ascii \"4@\"\n.elseif %c[size" #n "] > 4\n.ascii \"8@\"\n" \
 	".else\n.ascii \"%c[size" #n "]@\"\n.endif\n" USDT_ARCH_VALUE_("[value" #n "]") \

@@ -3,8 +3,7 @@
 use super::declarator::{closing, split_name, split_outside_brackets};
 use super::lexer::{Token, trimmed};
 use super::{Declarations, Definition, Parameter, Probe, Provider, is_identifier};
-use crate::Error;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 impl AsRef<str> for Token {
     fn as_ref(&self) -> &str {

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::Location;
-use crate::error::Result;
+use crate::error::{Location, Result};
 
 const DIRECTIVES: [&str; 15] = [
     "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else",

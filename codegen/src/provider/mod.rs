@@ -9,10 +9,10 @@ pub(crate) mod toml;
 
 use std::collections::HashMap;
 
-use crate::Location;
-use crate::error::Result;
-use crate::header::MAX_ARGUMENTS;
+use crate::error::{Location, Result};
 
+/// The most arguments that tracers read.
+pub(crate) const MAX_ARGUMENTS: usize = 12;
 /// The largest real providers have about a thousand.
 const MAX_PROBES: usize = 20_000;
 const MAX_TYPES: usize = 5000;

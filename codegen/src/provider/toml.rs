@@ -10,8 +10,7 @@ use super::declarator::{specifiers_length, split_name};
 use super::lexer::{Item, lex, trimmed};
 use super::preprocess::checked_include;
 use super::{Declarations, Definition, Parameter, Probe, Provider, is_identifier};
-use crate::Location;
-use crate::error::Result;
+use crate::error::{Location, Result};
 
 type Name = Spanned<String>;
 type Table<T> = BTreeMap<Name, T>;

@@ -6,16 +6,12 @@ use super::types::{Base, Type, Types};
 use super::{Passing, ProviderFile, builtin};
 use crate::comment::c_comment;
 use crate::error::Result;
-use crate::header::{engine, semaphore_symbol, signature_entry};
+use crate::header::{KINDS, TYPED, engine, semaphore_symbol, signature_entry};
 use crate::provider::declarator::{QUALIFIERS, specifiers_length, spell};
 use crate::provider::{Definition, Parameter, Probe, Provider};
 
 /// gcc takes no more in one asm statement.
 const MAX_OPERANDS: usize = 30;
-const POINTER: u8 = 15;
-const C_STRING: u8 = 16;
-const STR: u8 = 130;
-const BYTES: u8 = 131;
 
 /// Typedefs, so that `string a, b;` declares two pointers.
 const PRELUDE: &str = "\
@@ -60,9 +56,8 @@ pub(super) fn header(file: &ProviderFile) -> Result<String> {
         .unwrap_or_default();
     Ok(format!(
         "/* Written by `usdt gen`. Edit the provider, not this file. */\n\
-         #ifndef USDT_GEN_{first}_H_\n#define USDT_GEN_{first}_H_\n\n{body}\n{}\n{}\n#endif\n",
+         #ifndef USDT_GEN_{first}_H_\n#define USDT_GEN_{first}_H_\n\n{body}\n{}\n{KINDS}\n{TYPED}\n#endif\n",
         engine(),
-        include_str!("../header/typed.h"),
     ))
 }
 
@@ -175,20 +170,22 @@ impl Pieces {
 
     fn add(&mut self, label: &str, parameter: &Parameter, passing: &Passing, types: &Types) {
         let declared = parameter.type_text();
-        let mut fixed = |kind: u8, parts: &[(&str, &str)]| {
+        let mut fixed = |kind: &str, parts: &[(&str, &str)]| {
             parts.iter().for_each(|(c, wanted)| self.scalar(label, c, wanted));
-            format!("\".byte {kind}\\n\"")
+            format!("USDT_KIND_{}_", kind.to_ascii_uppercase())
         };
         let length = ("size_t", "followed by its length");
         let kind = match passing {
-            Passing::Number(number) => fixed(number.kind, &[(number.c, &declared)]),
-            Passing::CString => fixed(C_STRING, &[("const char *", "a string")]),
-            Passing::Slice { is_text: true } => fixed(STR, &[("const char *", "a string"), length]),
+            Passing::Number(number) => fixed(number.rust, &[(number.c, &declared)]),
+            Passing::CString => fixed("cstr", &[("const char *", "a string")]),
+            Passing::Slice { is_text: true } => {
+                fixed("str", &[("const char *", "a string"), length])
+            }
             Passing::Slice { is_text: false } => {
-                fixed(BYTES, &[("const void *", "a pointer"), length])
+                fixed("bytes", &[("const void *", "a pointer"), length])
             }
             Passing::Pointer(parsed) => {
-                fixed(POINTER, &[(&pointer_type(parameter, parsed, types), &declared)])
+                fixed("ptr", &[(&pointer_type(parameter, parsed, types), &declared)])
             }
             Passing::BySize(_) => {
                 self.by_size(label, &spell(&translated(&parameter.words, types)), &declared)

@@ -9,10 +9,9 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::file::read_text;
-use crate::header::MAX_ARGUMENTS;
 use crate::provider::lexer::lex;
 use crate::provider::preprocess::preprocess;
-use crate::provider::{self, Declarations, Parameter, Probe};
+use crate::provider::{self, Declarations, MAX_ARGUMENTS, Parameter, Probe};
 use builtin::Number;
 use types::{Base, Shape, Type, Types};
 

@@ -2,6 +2,11 @@
 
 use core::mem::MaybeUninit;
 
+use crate::emit::MISREAD_CONSTANT;
+
+/// The most arguments that tracers read.
+pub const MAX_SLOTS: usize = 12;
+
 /// A type that tracers read directly, to which every [`Arg`](crate::Arg) converts: an integer,
 /// `bool`, `char`, a float, `Duration`, `*const T`, `&ByValue<T>`, or one of `&str`, `&[u8]`,
 /// `&CStr` and `&OsStr`, alone or in an `Option`. It cannot be implemented outside this crate.
@@ -21,7 +26,7 @@ pub trait Primitive: Sealed + Copy {
 
 pub trait Sealed {}
 
-/// Not plain integers, since a struct's padding may be among them.
+/// The contents of two slots. They are not plain integers, as they may hold a struct's padding.
 pub type Words = [MaybeUninit<u64>; 2];
 
 #[inline(always)]
@@ -35,31 +40,31 @@ pub fn words([first, second]: [u64; 2]) -> Words {
 #[repr(u8)]
 pub enum Kind {
     AsDeclared = 0,
-    U8,
-    U16,
-    U32,
-    U64,
-    Usize,
-    I8,
-    I16,
-    I32,
-    I64,
-    Isize,
-    Bool,
-    Char,
-    F32,
-    F64,
-    Pointer,
-    CStr,
-    Struct,
-    DeclaredByAddress,
+    U8 = 1,
+    U16 = 2,
+    U32 = 3,
+    U64 = 4,
+    Usize = 5,
+    I8 = 6,
+    I16 = 7,
+    I32 = 8,
+    I64 = 9,
+    Isize = 10,
+    Bool = 11,
+    Char = 12,
+    F32 = 13,
+    F64 = 14,
+    Pointer = 15,
+    CStr = 16,
+    Struct = 17,
+    DeclaredByAddress = 18,
     U128 = 128,
-    I128,
-    Str,
-    Bytes,
-    OsStr,
-    Duration,
-    DeclaredInHalves,
+    I128 = 129,
+    Str = 130,
+    Bytes = 131,
+    OsStr = 132,
+    Duration = 133,
+    DeclaredInHalves = 134,
 }
 
 /// Where the first slot is, numbered as `__usdt_first_slot!` expects.
@@ -81,7 +86,7 @@ pub struct Shape {
     pub place: Place,
     /// The size of the first slot, negative if signed.
     pub first: isize,
-    /// Likewise for the second slot; 0 if there is none.
+    /// The size of the second slot in the same way, or 0 if there is none.
     pub second: isize,
 }
 
@@ -106,12 +111,13 @@ impl Shape {
     }
 }
 
-/// On arm64, gdb reads this constant, which is also the bits of -0.0, as one more than it is.
+/// Whether a tracer would misread this constant in a note, so that it has to go in a register.
 pub const fn is_misread(constant: i64) -> bool {
-    cfg!(target_arch = "aarch64") && constant == i64::MIN
+    matches!(MISREAD_CONSTANT, Some(misread) if misread == constant)
 }
 
-/// Exposed, so that the optimiser assumes that the site may read what it points to.
+/// The pointer's provenance is exposed, so that the optimiser assumes that the site may read what
+/// it points to.
 #[inline(always)]
 pub fn address_of<T: ?Sized>(pointer: *const T) -> u64 {
     pointer.cast::<()>().expose_provenance() as u64

@@ -4,8 +4,7 @@
 use core::mem::MaybeUninit;
 
 use super::Primitive;
-use super::primitive::Place;
-use crate::checks::MAX_SLOTS;
+use super::primitive::{MAX_SLOTS, Place};
 
 /// An argument's 64-bit operand.
 #[inline(always)]

@@ -1,5 +1,8 @@
 //! Defines `__usdt_emit!`, `__usdt_test!` and `__usdt_site!` for the target. The choice is made
 //! here and not in the macros' output, where `cfg` would see the caller's features.
+//!
+//! There are two back ends: `stapsdt` writes a `nop` and its notes, and `empty.rs` takes its place
+//! on a target without probes.
 
 #[cfg_attr(
     not(all(
@@ -9,6 +12,8 @@
         target_pointer_width = "64",
         not(any(miri, feature = "disable")),
     )),
-    path = "off.rs"
+    path = "empty.rs"
 )]
-mod on;
+mod stapsdt;
+
+pub(crate) use stapsdt::MISREAD_CONSTANT;

@@ -39,8 +39,70 @@ macro_rules! __usdt_site {
             $crate::__usdt_once!("\"_.stapsdt.base\"", ".stapsdt.base,\"aG\"", ".stapsdt.base", 1, 1),
             $crate::__usdt_keep!("\"_.stapsdt.base\""),
             $crate::__usdt_keep!("7872b"),
-            // Stops a linker from folding functions that differ only in their probes.
+            // This stops a linker from folding functions that differ only in their probes.
             ".reloc 7872b, ", $crate::__usdt_arch!(no_relocation), ", 7875b\n",
+        )
+    };
+}
+
+/// Resets the assembler's variables that the specs of one site's slots share.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __usdt_begin_slots {
+    () => {
+        ".set .Lusdt.started, 0\n.set .Lusdt.spares_used, 0\n"
+    };
+}
+
+/// Writes an argument's spec, by the `Place` in the upper byte of `Shape::code`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __usdt_first_slot {
+    ($size:ident $kind:ident $wide:ident [$($narrow:ident)?] [$($constant:ident)?]) => {
+        ::core::concat!(
+            ".fill .Lusdt.started, 1, 0x20\n.set .Lusdt.started, 1\n",
+            ".ascii \"{", ::core::stringify!($size), "}@\"\n",
+            ".set .Lusdt.place, {", ::core::stringify!($kind), "} >> 8\n",
+            ".if .Lusdt.place == 3\n.ascii \"", $crate::__usdt_arch!(pointee $wide), "\"\n",
+            $(".elseif .Lusdt.place == 2\n.ascii \"", $crate::__usdt_arch!(immediate $constant), "\"\n",)?
+            $(".elseif .Lusdt.place == 1\n.ascii \"", $crate::__usdt_arch!(register $narrow), "\"\n",)?
+            ".else\n.ascii \"", $crate::__usdt_arch!(register $wide), "\"\n.endif\n",
+        )
+    };
+}
+
+/// Writes the spec of an argument's second slot, if it has one, with the next spare register.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __usdt_second_slot {
+    ($second:ident [$($spare:ident)*]) => {
+        ::core::concat!(
+            ".if {", ::core::stringify!($second), "}\n.set .Lusdt.skip, .Lusdt.spares_used\n",
+            $(
+                ".ifeq .Lusdt.skip\n.ascii \" {", ::core::stringify!($second), "}@",
+                $crate::__usdt_arch!(register $spare),
+                "\"\n.endif\n.set .Lusdt.skip, .Lusdt.skip - 1\n",
+            )*
+            ".set .Lusdt.spares_used, .Lusdt.spares_used + 1\n.endif\n",
+        )
+    };
+}
+
+/// The note with the names and types of the site just written. Each entry is the operand that has
+/// an argument's `Shape::code`, then its name and its declared type.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __usdt_signature {
+    ($([$kind:ident $label:expr, $declared:expr])*) => {
+        ::core::concat!(
+            ".pushsection .note.usdt,\"?\",%note\n",
+            ".balign 4\n.4byte 5, 7874f - 7873f, 1\n.asciz \"usdt\"\n.balign 4\n",
+            "7873: .8byte 7872b\n",
+            $(
+                ".byte {", ::core::stringify!($kind), "} & 0xff\n",
+                ".asciz \"", $label, "\", \"", $declared, "\"\n",
+            )*
+            "7874: .balign 4\n.popsection\n",
         )
     };
 }

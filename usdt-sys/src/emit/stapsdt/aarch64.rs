@@ -1,9 +1,12 @@
-//! arm64.
+//! What is particular to arm64.
+
+/// gdb reads this constant, which is also the bits of -0.0, as one more than it is.
+pub(crate) const MISREAD_CONSTANT: Option<i64> = Some(i64::MIN);
 
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __usdt_arch {
-    // The largest page size that kernels use.
+    // This is the largest page size that kernels use.
     (page) => { "65536" };
     (no_relocation) => { "R_AARCH64_NONE" };
     (register $operand:ident) => { ::core::concat!("{", ::core::stringify!($operand), ":x}") };

@@ -1,5 +1,8 @@
-//! Targets without probes. Arguments are checked and evaluated all the same, so that a program
-//! builds and behaves alike everywhere.
+//! The back end that emits nothing, for targets without probes. Arguments are checked and evaluated
+//! all the same, so that a program builds and behaves alike everywhere.
+
+/// No tracer reads anything here.
+pub(crate) const MISREAD_CONSTANT: Option<i64> = None;
 
 #[doc(hidden)]
 #[macro_export]

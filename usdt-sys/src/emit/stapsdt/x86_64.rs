@@ -1,11 +1,14 @@
-//! x86-64.
+//! What is particular to x86-64.
+
+/// Tracers read every constant rightly here.
+pub(crate) const MISREAD_CONSTANT: Option<i64> = None;
 
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __usdt_arch {
     (page) => { "4096" };
     (no_relocation) => { "R_X86_64_NONE" };
-    // Always the 64-bit name: the size in the spec governs, and gdb rejects `%r8b`.
+    // A register goes by its 64-bit name: the size in the spec governs, and gdb rejects `%r8b`.
     (register $operand:ident) => { ::core::concat!("{", ::core::stringify!($operand), ":r}") };
     (immediate $operand:ident) => { ::core::concat!("${", ::core::stringify!($operand), "}") };
     (pointee $operand:ident) => { ::core::concat!("0({", ::core::stringify!($operand), ":r})") };
@@ -38,7 +41,7 @@ macro_rules! __usdt_nop {
     };
 }
 
-/// Not the 5-byte nop: the call that kernels patch over that one overwrites the red zone. Older
+/// The 5-byte nop will not do, as the call that kernels patch over it overwrites the red zone. Older
 /// kernels would accept `0x66` in place of `0x2e`, but newer ones optimise only these exact bytes.
 #[cfg(feature = "nop10")]
 #[doc(hidden)]
