@@ -27,7 +27,7 @@ pub struct Input<'a> {
     pub is_alone: bool,
     /// `None` if its headers are damaged, and the sites are those that a search has found.
     pub file: Option<&'a ProbeFile<'a>>,
-    /// The good ones.
+    /// The sites whose notes could be read.
     pub sites: &'a [Site<'a>],
     /// In a process, what loading has added to its addresses.
     pub bias: Option<u64>,

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::peers::{Emitter, Probe};
-use crate::workshop::{Workshop, heading, least};
+use crate::scratch::{Scratch, heading, least};
 
 const SITES: usize = 1000;
 const SITES_PER_FUNCTION: usize = 10;
@@ -25,15 +25,15 @@ fn program(emitter: Emitter, sites: usize) -> String {
     )
 }
 
-pub fn run(workshop: &Workshop) -> Result<()> {
+pub fn run(scratch: &Scratch) -> Result<()> {
     let build = |emitter: Emitter, sites, is_cold| {
-        emitter.prepare(workshop, &program(emitter, sites))?;
+        emitter.prepare(scratch, &program(emitter, sites))?;
         if is_cold {
-            workshop.shell(&format!("rm -rf {}/target", emitter.folder()))?;
+            scratch.shell(&format!("rm -rf {}/target", emitter.folder()))?;
         }
-        workshop.seconds(&emitter.build_script())
+        scratch.seconds(&emitter.build_script())
     };
-    let sizes = || least(1, &EMITTERS, |emitter| workshop.size(&emitter.program()));
+    let sizes = || least(1, &EMITTERS, |emitter| scratch.size(&emitter.program()));
     let [ours, probe] =
         least(5, &[Emitter::Ours, Emitter::Probe], |&emitter| build(emitter, 1, true))?;
     let (cold, small) = ([ours, probe, build(Emitter::Usdt, 1, true)?], sizes()?);

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use crate::peers::{Emitter, Probe};
-use crate::workshop::{Workshop, heading, least};
+use crate::scratch::{Scratch, heading, least};
 
 const HITS: u64 = 300_000;
 const EMITTERS: [Emitter; 4] =
@@ -38,16 +38,16 @@ fn c(probe: &str) -> String {
     )
 }
 
-pub fn run(workshop: &Workshop) -> Result<()> {
+pub fn run(scratch: &Scratch) -> Result<()> {
     for emitter in EMITTERS {
-        emitter.prepare(workshop, &rust(emitter))?;
+        emitter.prepare(scratch, &rust(emitter))?;
         // Without this, lld leaves the semaphores of the crate `usdt` out of the kernel's reach.
         let flag = "-Clink-arg=-Wl,-z,separate-loadable-segments";
-        workshop.shell(&format!("{} -- {flag}", emitter.build_script()))?;
+        scratch.shell(&format!("{} -- {flag}", emitter.build_script()))?;
     }
     for (name, probe) in [("with-usdt", "USDT"), ("with-sdt", "STAP_PROBEV")] {
-        workshop.write("hits.c", c(probe))?;
-        workshop.shell(&format!("gcc-12 -O2 hits.c -o {name}"))?;
+        scratch.write("hits.c", c(probe))?;
+        scratch.shell(&format!("gcc-12 -O2 hits.c -o {name}"))?;
     }
     let [ours, long_nop, probe, usdt] = EMITTERS.map(Emitter::program);
     let programs = [ours, long_nop, probe, usdt, "with-usdt".to_owned(), "with-sdt".to_owned()];
@@ -58,7 +58,7 @@ pub fn run(workshop: &Workshop) -> Result<()> {
     {
         let times = least(7, &programs, |program| {
             let script = format!("usdt:./{program}:bench:{name} /{filter}/ {{ @hits = count(); }}");
-            let printed = workshop.shell(&format!("bpftrace -e '{script}' -c ./{program}"))?;
+            let printed = scratch.shell(&format!("bpftrace -e '{script}' -c ./{program}"))?;
             ensure!(
                 printed.contains(&format!("@hits: {HITS}\n")),
                 "{program} was not traced in full:\n{printed}"

@@ -5,7 +5,7 @@ use usdt_harness::{Cache, Case, Matrix, Plan, Selection, Tools};
 use usdt_notes::Architecture;
 
 use crate::peers::{Emitter, Probe};
-use crate::workshop::{Workshop, heading};
+use crate::scratch::{Scratch, heading};
 
 const RUST_PARAMETERS: &str = "a: u64, b: u64, i: i32, c: u8, p: &[u64; 4], s: &u64";
 const C_PARAMETERS: &str =
@@ -32,22 +32,22 @@ const SHAPES: [Shape; 12] = [
     ("an element", &[("u64", "p[INDEX]")]),
 ];
 
-pub fn run(workshop: &Workshop) -> Result<()> {
+pub fn run(scratch: &Scratch) -> Result<()> {
     for &arch in Architecture::ALL {
         let mut columns =
-            vec![rust(workshop, arch, Emitter::Ours)?, rust(workshop, arch, Emitter::Probe)?];
+            vec![rust(scratch, arch, Emitter::Ours)?, rust(scratch, arch, Emitter::Probe)?];
         let mut names = vec![arch.name(), "usdt-sys", "`probe`"];
-        // It takes the registers' names from the host, and so cannot be built for another.
+        // That peer takes the registers' names from the host, and so cannot be built for another.
         if Architecture::host() == Some(arch) {
-            columns.push(rust(workshop, arch, Emitter::Usdt)?);
+            columns.push(rust(scratch, arch, Emitter::Usdt)?);
             names.push("`usdt`");
         }
         for compiler in
             [format!("{arch}-linux-gnu-gcc-12"), format!("clang-19 --target={arch}-linux-gnu")]
         {
             columns.extend([
-                c(workshop, arch, &compiler, "USDT")?,
-                c(workshop, arch, &compiler, "STAP_PROBEV")?,
+                c(scratch, arch, &compiler, "USDT")?,
+                c(scratch, arch, &compiler, "STAP_PROBEV")?,
             ]);
         }
         heading(
@@ -70,21 +70,21 @@ pub fn run(workshop: &Workshop) -> Result<()> {
     Ok(())
 }
 
-fn c(workshop: &Workshop, arch: Architecture, compiler: &str, probe: &str) -> Result<Vec<usize>> {
+fn c(scratch: &Scratch, arch: Architecture, compiler: &str, probe: &str) -> Result<Vec<usize>> {
     let function = |(index, (_, arguments)): (usize, &Shape)| {
         let listed: String = arguments.iter().map(|(_, value)| format!(", {value}")).collect();
         format!("void shape{index}({C_PARAMETERS}) {{ {probe}(bench, p{index}{listed}); }}\n")
     };
     let header = "#define SDT_USE_VARIADIC\n#define INDEX (a & 3)\n#include <sys/sdt.h>\n#include \"usdt.h\"\n";
-    workshop.write(
+    scratch.write(
         "shapes.c",
         SHAPES.iter().enumerate().map(function).fold(header.to_owned(), |all, one| all + &one),
     )?;
-    workshop.shell(&format!("mkdir -p sys; cp /usr/include/*/sys/sdt*.h sys; {compiler} -isystem . -O2 -fcf-protection=none -c shapes.c"))?;
-    counts(workshop, arch, "shapes.o")
+    scratch.shell(&format!("mkdir -p sys; cp /usr/include/*/sys/sdt*.h sys; {compiler} -isystem . -O2 -fcf-protection=none -c shapes.c"))?;
+    counts(scratch, arch, "shapes.o")
 }
 
-fn rust(workshop: &Workshop, arch: Architecture, emitter: Emitter) -> Result<Vec<usize>> {
+fn rust(scratch: &Scratch, arch: Architecture, emitter: Emitter) -> Result<Vec<usize>> {
     let probes: Vec<Probe<'_>> =
         SHAPES.iter().enumerate().map(|(at, (_, all))| (format!("p{at}"), all.to_vec())).collect();
     let function = |(index, probe): (usize, &Probe<'_>)| {
@@ -93,14 +93,14 @@ fn rust(workshop: &Workshop, arch: Architecture, emitter: Emitter) -> Result<Vec
     };
     let functions: String = probes.iter().enumerate().map(function).collect();
     emitter.prepare(
-        workshop,
+        scratch,
         &format!("#![allow(unused)]\n{}{functions}fn main() {{}}", emitter.declare(&probes)),
     )?;
     let mut cargo = "cargo rustc --release --offline".to_owned();
     if Architecture::host() != Some(arch) {
         let (target, [linker, rustc]) =
-            (format!("{arch}-unknown-linux-gnu"), cross_tools(workshop, arch)?);
-        workshop.write(
+            (format!("{arch}-unknown-linux-gnu"), cross_tools(scratch, arch)?);
+        scratch.write(
             "rustc",
             format!(
                 "#!/bin/sh\nexec {} \"$@\"\n",
@@ -111,27 +111,27 @@ fn rust(workshop: &Workshop, arch: Architecture, emitter: Emitter) -> Result<Vec
             "chmod +x ../rustc; RUSTC=$PWD/../rustc {cargo} --target {target} --config 'target.{target}.linker=\"{linker}\"'"
         );
     }
-    workshop.shell(&format!(
+    scratch.shell(&format!(
         "cd {}; {cargo} -- -Ccodegen-units=1 --emit=obj=\"$PWD/../shapes.o\"",
         emitter.folder()
     ))?;
-    counts(workshop, arch, "shapes.o")
+    counts(scratch, arch, "shapes.o")
 }
 
 /// The linker and the rustc that the harness has for `arch`.
-fn cross_tools(workshop: &Workshop, arch: Architecture) -> Result<[String; 2]> {
+fn cross_tools(scratch: &Scratch, arch: Architecture) -> Result<[String; 2]> {
     let selection = Selection { architectures: vec![arch], ..Selection::default() };
-    let case = workshop.kit.join("usdt-sys/examples/service.rs");
+    let case = scratch.kit.join("usdt-sys/examples/service.rs");
     let plan =
-        Plan::new(&Matrix::load(&workshop.kit.join("matrix.toml"))?, Case::at([case])?, selection)?;
+        Plan::new(&Matrix::load(&scratch.kit.join("matrix.toml"))?, Case::at([case])?, selection)?;
     let commands = Tools::new(&plan, &Cache::locate()?).compiler_commands(&plan.cells[0]);
     commands.ok().and_then(|commands| commands.try_into().ok()).context("run `usdt setup` first")
 }
 
 /// For each shape, the instructions before the return. A test of a semaphore finds it 0.
-fn counts(workshop: &Workshop, arch: Architecture, object: &str) -> Result<Vec<usize>> {
+fn counts(scratch: &Scratch, arch: Architecture, object: &str) -> Result<Vec<usize>> {
     let count = |index: usize| {
-        let listing = workshop.shell(&format!(
+        let listing = scratch.shell(&format!(
             "{arch}-linux-gnu-objdump --no-show-raw-insn --disassemble=shape{index} {object}"
         ))?;
         let code: Vec<_> =

@@ -6,13 +6,13 @@ mod hits;
 mod instructions;
 mod matrix;
 mod peers;
-mod workshop;
+mod scratch;
 
 use anyhow::{Result, bail};
 
-use workshop::Workshop;
+use scratch::Scratch;
 
-type Row = fn(&Workshop) -> Result<()>;
+type Row = fn(&Scratch) -> Result<()>;
 
 /// The matrix comes last, as the kernel goes on detaching its probes for a while.
 const ROWS: [(&str, Row); 8] = [
@@ -32,11 +32,11 @@ fn main() -> Result<()> {
     if let Some(unknown) = chosen.iter().find(|name| !names.contains(&name.as_str())) {
         bail!("there is no row `{unknown}`; there are: {}", names.join(", "));
     }
-    let workshop = Workshop::new()?;
+    let scratch = Scratch::new()?;
     for (name, row) in ROWS {
         if chosen.is_empty() || chosen.iter().any(|wanted| wanted == name) {
             println!("\n## {name}\n");
-            row(&workshop)?;
+            row(&scratch)?;
         }
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::workshop::Workshop;
+use crate::scratch::Scratch;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Emitter {
@@ -26,11 +26,11 @@ impl Emitter {
     }
 
     /// Writes its project, whose program is called `peer`, and fetches what that needs.
-    pub fn prepare(self, workshop: &Workshop, main: &str) -> Result<()> {
+    pub fn prepare(self, scratch: &Scratch, main: &str) -> Result<()> {
         let ours = |features| {
             format!(
                 "usdt-sys = {{ path = {:?}, features = [{features}] }}",
-                workshop.kit.join("usdt-sys")
+                scratch.kit.join("usdt-sys")
             )
         };
         let dependency = match self {
@@ -42,9 +42,9 @@ impl Emitter {
         let manifest = format!(
             "[package]\nname = 'peer'\nedition = '2021'\n[workspace]\n[dependencies]\n{dependency}\n[profile.release]\nstrip = true\n"
         );
-        workshop.write(&format!("{}/Cargo.toml", self.folder()), manifest)?;
-        workshop.write(&format!("{}/src/main.rs", self.folder()), main)?;
-        workshop.shell(&format!("cd {} && cargo fetch", self.folder())).map(drop)
+        scratch.write(&format!("{}/Cargo.toml", self.folder()), manifest)?;
+        scratch.write(&format!("{}/src/main.rs", self.folder()), main)?;
+        scratch.shell(&format!("cd {} && cargo fetch", self.folder())).map(drop)
     }
 
     pub fn build_script(self) -> String {

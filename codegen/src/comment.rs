@@ -18,7 +18,7 @@ pub(crate) fn c_comment(lines: &[String]) -> String {
         comment += " *";
         let mut previous = ' ';
         for (index, c) in plain(line).chars().enumerate() {
-            // Comment marks, and trigraphs.
+            // A space breaks up whatever would be a comment mark or a trigraph.
             if index == 0 || matches!((previous, c), ('*', '/') | ('/', '*') | ('?', '?')) {
                 comment.push(' ');
             }

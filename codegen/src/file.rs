@@ -40,14 +40,14 @@ pub fn write_if_changed(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     let existing = path.metadata().ok();
     if existing.as_ref().is_some_and(|file| !file.is_file()) {
-        // A device or a pipe, which a rename would destroy.
+        // It is a device or a pipe, which a rename would destroy.
         return std::fs::write(path, contents);
     }
     if std::fs::read(path).is_ok_and(|old| old == contents) {
         return Ok(());
     }
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    // Created as any other file is, where tempfile would make it private.
+    // It is created as any other file is, whereas tempfile would make it private.
     let mut file = tempfile::Builder::new()
         .make_in(path.parent().unwrap_or(&path), |name| std::fs::File::create_new(name))?;
     file.write_all(contents)?;

@@ -62,7 +62,7 @@ pub enum Kind {
     Struct,
     /// The low half, then the high half.
     U128,
-    /// Likewise, with a sign.
+    /// The low half, then the high half, which has the sign.
     I128,
     /// The address of text, then its length.
     Text,

@@ -14,7 +14,6 @@
 //! A [`Tracer`] follows another process, and is what `usdt trace` runs.
 
 mod arch;
-mod calls;
 mod capture;
 mod error;
 mod event;
@@ -29,6 +28,7 @@ mod ptrace;
 mod released;
 mod space;
 mod stub;
+mod syscalls;
 mod tracer;
 mod value;
 

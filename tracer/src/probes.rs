@@ -28,7 +28,7 @@ impl Module {
         self.image.traps.iter().map(|(address, trap)| (address.wrapping_add(self.bias), trap))
     }
 
-    /// Each once, however many probes share it.
+    /// The address of each semaphore, once, so that one which probes share is raised only by 1.
     pub fn semaphores(&self) -> BTreeSet<u64> {
         self.image
             .probes()
@@ -46,7 +46,7 @@ pub(crate) struct Probes {
 }
 
 /// A breakpoint that a thread has reached.
-pub(crate) struct Reached<'a> {
+pub(crate) struct ReachedTrap<'a> {
     probes: &'a Probes,
     bias: u64,
     trap: &'a Trap,
@@ -67,9 +67,9 @@ impl Probes {
         Self { owners: owners.collect(), modules }
     }
 
-    pub fn at(&self, address: u64) -> Option<Reached<'_>> {
+    pub fn at(&self, address: u64) -> Option<ReachedTrap<'_>> {
         let Module { image, bias } = &self.modules[*self.owners.get(&address)?];
-        Some(Reached {
+        Some(ReachedTrap {
             probes: self,
             bias: *bias,
             trap: image.traps.get(&address.wrapping_sub(*bias))?,
@@ -77,7 +77,7 @@ impl Probes {
     }
 }
 
-impl Reached<'_> {
+impl ReachedTrap<'_> {
     pub fn resume_address(&self) -> u64 {
         self.trap.resume.wrapping_add(self.bias)
     }
@@ -95,7 +95,7 @@ impl Reached<'_> {
         options: &Options,
         mut report: impl FnMut(Hit<'_>),
     ) {
-        let mut view = View { thread, blocks: Blocks::default(), probes: self.probes };
+        let mut view = HitReader { thread, blocks: Blocks::default(), probes: self.probes };
         for probe in &self.trap.probes {
             report(Hit {
                 probe,
@@ -109,13 +109,13 @@ impl Reached<'_> {
     }
 }
 
-struct View<'a, T> {
+struct HitReader<'a, T> {
     thread: &'a mut T,
     blocks: Blocks,
     probes: &'a Probes,
 }
 
-impl<T: Thread> Stopped for View<'_, T> {
+impl<T: Thread> Stopped for HitReader<'_, T> {
     fn general(&mut self, number: u8) -> Option<u64> {
         self.thread.general(number)
     }

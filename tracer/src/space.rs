@@ -12,7 +12,7 @@ use crate::options::Options;
 use crate::probes::{Module, Probes};
 use crate::problem::{Problem, ProblemKind, Warn};
 
-/// The files read so far. `None` for one that has nothing for us.
+/// The files that have been read so far, with `None` for one that has nothing to trace.
 #[derive(Default)]
 pub(crate) struct Images(HashMap<FileId, Option<Arc<Image>>>);
 
@@ -55,10 +55,11 @@ impl Images {
 }
 
 /// The memory that the threads of a process share, and what we have written into it.
-pub(crate) struct Space {
+pub(crate) struct AddressSpace {
     pub memory: Arc<ProcessMemory>,
     pub probes: Arc<Probes>,
-    /// By address, and kept once they are undone: a process that was forked before then has them.
+    /// What we have changed at each address. An entry stays once it is undone, since a process
+    /// that was forked before then still has the change.
     changes: BTreeMap<u64, (Module, Change)>,
     is_restored: bool,
 }
@@ -68,13 +69,13 @@ enum Change {
     Breakpoint {
         original: Vec<u8>,
     },
-    /// With the value that undoing it has left.
+    /// A semaphore, with the count that was left if it has been lowered again.
     Raised {
         lowered_to: Option<u16>,
     },
 }
 
-impl Space {
+impl AddressSpace {
     pub fn open(tid: i32) -> io::Result<Self> {
         let memory = Arc::new(ProcessMemory::open(tid)?);
         Ok(Self { memory, probes: Arc::default(), changes: BTreeMap::new(), is_restored: false })

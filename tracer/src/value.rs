@@ -87,7 +87,8 @@ impl Value {
         typed.unwrap_or_else(|| Self::plain(bytes, layout, layout.float || kind == Kind::Float))
     }
 
-    /// As the spec alone describes it. Floats of other sizes have several formats each.
+    /// The value as the spec alone describes it. A float of an unusual size stays bytes, since each
+    /// such size has several formats.
     fn plain(bytes: Vec<u8>, layout: Layout, is_float: bool) -> Self {
         let bits = unsigned(&bytes);
         match (bytes.len(), is_float) {
@@ -144,7 +145,7 @@ fn unsigned(bytes: &[u8]) -> u128 {
     bytes.iter().take(16).rev().fold(0, |value, &byte| value << 8 | u128::from(byte))
 }
 
-/// As in Rust's source, so that control characters are escaped.
+/// A value prints as in Rust's source, so that control characters are escaped.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

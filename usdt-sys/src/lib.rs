@@ -62,7 +62,7 @@ pub mod __private {
     pub use crate::arg::deferred::{Debugged, Deferred, Displayed, Hold};
     pub use crate::arg::literal::{Literal, literal_type};
     pub use crate::arg::primitive::is_misread;
-    pub use crate::arg::registers::{Spares, narrow, wide};
+    pub use crate::arg::registers::{SecondSlots, narrow, wide};
     pub use crate::checks::{check_name, check_slots};
 
     /// Marks the branch that calls it as unlikely.

@@ -41,7 +41,7 @@ macro_rules! __usdt_next {
             "a probe takes at most 12 arguments: pass a reference to a `#[repr(C)]` struct, or split the probe"
         )
     };
-    // What `usdt gen` writes. Users keep its output, so these two forms must stay.
+    // `usdt gen` writes these two forms. Users keep its output, so they must stay.
     ($mode:ident $probe:tt $done:tt $supply:tt @declared($name:literal, $type:literal) @by_size $value:ident $(, $($rest:tt)*)?) => {
         $crate::__usdt_row!($mode $probe $done $supply [$name, $type]
             [@as_is $crate::__private::Declared::new(&$value).by_size()] $($($rest)*)?)
@@ -94,7 +94,7 @@ macro_rules! __usdt_value {
     ($mode:ident $probe:tt $done:tt $supply:tt $name:tt const { $($body:tt)* } $(, $($rest:tt)*)?) => {
         $crate::__usdt_row!($mode $probe $done $supply $name [@const const { $($body)* }] $($($rest)*)?)
     };
-    // Parsed as an expression first: matching `-x` against `literal` would be a hard error.
+    // It is parsed as an expression first: matching `-x` against `literal` would be a hard error.
     ($mode:ident $probe:tt $done:tt $supply:tt $name:tt $value:expr $(, $($rest:tt)*)?) => {
         $crate::__usdt_row!($mode $probe $done $supply $name [$value] $($($rest)*)?)
     };
@@ -180,7 +180,7 @@ macro_rules! __usdt_own_semaphore {
     };
 }
 
-/// In a closure that never runs, as Miri has no address for a foreign static.
+/// Checks the type in a closure that never runs, as Miri has no address for a foreign static.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __usdt_check_semaphore {

@@ -16,7 +16,7 @@ use crate::provider::{self, Declarations, MAX_ARGUMENTS, Probe, Provider};
 pub use options::USAGE;
 use options::{Mode, Options};
 
-/// About what the header has for each.
+/// The header has about this much text for each probe.
 const BYTES_PER_PROBE: usize = 600;
 
 /// Does what `dtrace` would with these arguments. `host` is this machine's target triple, which

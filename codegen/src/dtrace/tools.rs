@@ -42,7 +42,7 @@ pub(super) fn preprocess(text: &str, options: &Options) -> Result<String> {
 pub(super) fn compile(source: &str, host: &str) -> Result<Vec<u8>> {
     let scratch = tempfile::tempdir().map_err(Error::file("write", &std::env::temp_dir()))?;
     let mut build = cc::Build::new();
-    // No flags of its own: they would be for this machine, and `CC` may be for another.
+    // `cc` must add no flags: they would be for this machine, and `CC` may be for another.
     build.host(host).target(host).opt_level(0).debug(false).no_default_flags(true).warnings(false);
     build
         .out_dir(scratch.path())

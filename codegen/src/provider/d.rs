@@ -141,11 +141,11 @@ impl<'a> Parser<'a> {
         let (keyword, name) = (self.expect("probe")?, self.name()?);
         let parameters = self.parameters()?;
         if self.peek(0) == ":" {
-            // What DTrace would translate them to.
+            // These are the types that DTrace would translate the arguments to.
             self.at += 1;
             self.parameters()?;
         }
-        // SystemTap lets the last one go without.
+        // SystemTap lets the last probe go without its semicolon.
         let after = if self.peek(0) == "}" { &[][..] } else { &self.expect(";")?.docs };
         let docs = trimmed(keyword.docs.iter().chain(after).cloned());
         Ok(Probe { name: name.text.clone(), docs, parameters, at: name.at.clone() })

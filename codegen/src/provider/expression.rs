@@ -1,6 +1,6 @@
 //! C's integer constant expressions, for `#if`, enum values and array lengths.
 
-/// From the loosest to the tightest.
+/// The binary operators, from those that bind loosest to those that bind tightest.
 const LEVELS: [&[&str]; 10] = [
     &["||"],
     &["&&"],
@@ -13,7 +13,7 @@ const LEVELS: [&[&str]; 10] = [
     &["+", "-"],
     &["*", "/", "%"],
 ];
-/// Bounds the recursion.
+/// The limit on length bounds the recursion too, so that no expression overflows the stack.
 const MAX_WORDS: usize = 256;
 
 /// `None` if it is malformed, overflows, or has a name that `lookup` does not know.

@@ -53,7 +53,7 @@ struct Lexer {
 
 /// With `from_cpp`, line markers say where the text came from.
 pub(crate) fn lex(text: &str, file: &str, from_cpp: bool) -> Result<Vec<Item>> {
-    // About one for every four bytes; what is not used is never touched.
+    // There is about one token for every four bytes, and memory that is not used is never touched.
     let mut lexer = Lexer { items: Vec::with_capacity(text.len() / 4), ..Lexer::default() };
     let main: Arc<str> = file.into();
     let (mut file, mut line) = (main.clone(), 0);
@@ -76,7 +76,7 @@ pub(crate) fn lex(text: &str, file: &str, from_cpp: bool) -> Result<Vec<Item>> {
     Ok(lexer.items)
 }
 
-/// `# 12 "file" 2`
+/// Reads one of cpp's line markers, such as `# 12 "file" 2`.
 fn line_marker(line: &str) -> Option<(usize, &str)> {
     let (number, rest) = line.strip_prefix("# ")?.split_once(" \"")?;
     Some((number.parse().ok()?, rest.rsplit_once('"')?.0))

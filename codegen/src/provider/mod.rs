@@ -21,9 +21,9 @@ const MAX_TYPES: usize = 5000;
 pub(crate) struct Declarations {
     pub providers: Vec<Provider>,
     pub definitions: Vec<Definition>,
-    /// With their quotes or angle brackets.
+    /// The files to include, with their quotes or angle brackets.
     pub includes: Vec<String>,
-    /// Of the providers, by name.
+    /// The position of each provider in `providers`, by its name.
     pub positions: HashMap<String, usize>,
 }
 

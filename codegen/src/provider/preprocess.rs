@@ -8,9 +8,9 @@ use super::is_identifier;
 use super::lexer::{Item, Token, lex};
 use crate::error::Result;
 
-/// Bounds what a few nested macros can grow to.
+/// The limit for one macro, as a few nested ones can grow exponentially.
 const MAX_EXPANSION_STEPS: usize = 4096;
-/// And what all of them together can: ten times a file with as many probes as are allowed.
+/// The limit for all macros together, which is ten times a file with the most probes allowed.
 const MAX_TOKENS: usize = 4_000_000;
 
 #[derive(Default)]

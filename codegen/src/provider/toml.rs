@@ -86,7 +86,7 @@ impl Source<'_> {
         Location { file: self.file.into(), line, column, text: text.into() }
     }
 
-    /// The comment lines just above.
+    /// The comment lines just above an item, which are its documentation.
     fn docs(&self, at: &Location) -> Vec<String> {
         let above = self.lines[..at.line - 1]
             .iter()
@@ -122,7 +122,7 @@ impl Source<'_> {
         in_file_order(table).map(parameter).collect()
     }
 
-    /// `typedef struct NAME { FIELDS } NAME`
+    /// Turns a table of fields into `typedef struct NAME { FIELDS } NAME`.
     fn definition(&self, name: &Name, fields: &Table<Spanned<String>>) -> Result<Definition> {
         let (at, name) = (self.at(name.span()), self.name(name)?);
         if fields.is_empty() {

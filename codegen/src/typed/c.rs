@@ -10,10 +10,10 @@ use crate::header::{KINDS, TYPED, engine, semaphore_symbol, signature_entry};
 use crate::provider::declarator::{QUALIFIERS, specifiers_length, spell};
 use crate::provider::{Definition, Parameter, Probe, Provider};
 
-/// gcc takes no more in one asm statement.
+/// gcc takes no more operands than this in one asm statement.
 const MAX_OPERANDS: usize = 30;
 
-/// Typedefs, so that `string a, b;` declares two pointers.
+/// The aliases are typedefs and not macros, so that `string a, b;` declares two pointers.
 const PRELUDE: &str = "\
 #include <stdbool.h>
 #include <stddef.h>
@@ -125,7 +125,7 @@ fn pointer_type(parameter: &Parameter, parsed: &Type, types: &Types) -> String {
 
 /// The pieces of one probe's macro.
 #[derive(Default)]
-struct Pieces {
+struct MacroParts {
     names: Vec<String>,
     declarations: Vec<String>,
     statements: Vec<String>,
@@ -136,7 +136,7 @@ struct Pieces {
     operand_count: usize,
 }
 
-impl Pieces {
+impl MacroParts {
     /// Adds one macro parameter of type `c`, and returns its number and name.
     fn parameter(&mut self, label: &str, c: &str, declared: &str) -> (usize, String) {
         let number = self.names.len();
@@ -197,7 +197,7 @@ impl Pieces {
 
 fn macros(file: &ProviderFile, provider: &Provider, probe: &Probe) -> Result<String> {
     let (name, symbol) = (probe.macro_name(provider), semaphore_symbol(provider, probe));
-    let mut pieces = Pieces::default();
+    let mut pieces = MacroParts::default();
     for (index, (parameter, passing)) in file.passing(probe)?.into_iter().enumerate() {
         let label = format!(
             "{name}: {}",
@@ -208,7 +208,8 @@ fn macros(file: &ProviderFile, provider: &Provider, probe: &Probe) -> Result<Str
             return Err(parameter.at.error("too many arguments of types whose size is not known; define the numbers among them here"));
         }
     }
-    let Pieces { names, declarations, statements, specs, signature, operands, slots, .. } = pieces;
+    let MacroParts { names, declarations, statements, specs, signature, operands, slots, .. } =
+        pieces;
     let lines = |pieces: &[String]| {
         pieces.iter().map(|piece| format!("\t\t{piece} \\\n")).collect::<String>()
     };

@@ -82,7 +82,7 @@ impl ProviderFile {
         rust::module(self, None)
     }
 
-    /// Likewise, with these definitions for the provider's C types in place of our own.
+    /// The Rust module, with these definitions for the provider's C types in place of our own.
     #[cfg(feature = "bindgen")]
     pub(crate) fn rust_with(&self, bindings: &str) -> Result<String> {
         rust::module(self, Some(bindings))

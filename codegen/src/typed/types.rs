@@ -13,7 +13,7 @@ use crate::provider::{Definition, is_identifier};
 pub(super) struct Type {
     pub base: Base,
     pub pointers: usize,
-    /// Of an array, from the outside in; `None` where it is absent or not understood.
+    /// An array's lengths from the outside in, with `None` for one that is absent or not understood.
     pub lengths: Vec<Option<i64>>,
 }
 
@@ -144,7 +144,7 @@ impl Types {
             [keyword, tag] => (keyword, tag.clone()),
             [keyword] => match declarators {
                 [name] => (keyword, name.clone()),
-                // Such as `*handle` or `pair[2]`, whose name is not that of the struct.
+                // A declarator such as `*handle` or `pair[2]` does not name the struct itself.
                 _ => (
                     keyword,
                     declarators
@@ -178,7 +178,7 @@ impl Types {
         Some([(name, shape)].into_iter().chain(aliases(declared)).collect())
     }
 
-    /// `long x, *y, z[2]`
+    /// The names and types in a declaration such as `long x, *y, z[2]`.
     fn declarators(&self, words: &[String]) -> Option<Vec<(String, Type)>> {
         let (specifiers, rest) = words.split_at(specifiers_length(words).ok()?);
         let one = |declarator: &[String]| {
@@ -197,12 +197,16 @@ impl Types {
                 [_, equals, value @ ..] if equals == "=" => self.value(value)?,
                 _ => return None,
             };
-            // Past these two tests, the value would depend on the types of C's literals.
-            i32::try_from(value).ok().filter(|_| is_identifier(&words[0]))?;
             let is_unsigned = |word: &String| {
                 word.starts_with(|c: char| c.is_ascii_digit()) && word.contains(['u', 'U'])
             };
-            (value >= 0 || !words.iter().any(is_unsigned)).then_some(())?;
+
+            // Such a value would depend on the types of C's literals, which we do not track.
+            let is_doubtful =
+                i32::try_from(value).is_err() || (value < 0 && words.iter().any(is_unsigned));
+            if is_doubtful || !is_identifier(&words[0]) {
+                return None;
+            }
             self.constants.insert(words[0].clone(), value);
             items.push((words[0].clone(), value));
         }

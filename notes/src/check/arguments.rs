@@ -3,14 +3,14 @@
 use super::effect::Effect;
 use super::fault::{Fault, FaultKind, Severity};
 use super::quirk::Quirk;
-use super::support::{TOO_MANY, Table};
+use super::support::{Measurements, TOO_MANY};
 use crate::read::Site;
 
-/// What current tracers read. Older ones still give the first few.
+/// Current tracers read this many arguments. Older ones still give the first few.
 const PORTABLE_COUNT: usize = 12;
 
 /// `first` is the site of the same probe that the others should agree with.
-pub(super) fn faults(site: &Site<'_>, first: &Site<'_>, table: &Table<'_>) -> Vec<Fault> {
+pub(super) fn faults(site: &Site<'_>, first: &Site<'_>, table: &Measurements<'_>) -> Vec<Fault> {
     let mut faults = Vec::new();
     for (index, slot) in site.slots().enumerate() {
         let quirks = Quirk::of(&slot);
@@ -26,7 +26,7 @@ pub(super) fn faults(site: &Site<'_>, first: &Site<'_>, table: &Table<'_>) -> Ve
     faults
 }
 
-fn count(site: &Site<'_>, table: &Table<'_>) -> Option<Fault> {
+fn count(site: &Site<'_>, table: &Measurements<'_>) -> Option<Fault> {
     let count = site.slots().count();
     let (_, row) = TOO_MANY.into_iter().rfind(|&(least, _)| count >= least)?;
     Some(Fault {
@@ -39,7 +39,7 @@ fn count(site: &Site<'_>, table: &Table<'_>) -> Option<Fault> {
 }
 
 /// Under any tracer, a script reads every site alike. Each site's size and sign are applied first.
-fn mismatch(site: &Site<'_>, first: &Site<'_>, table: &Table<'_>) -> Option<Fault> {
+fn mismatch(site: &Site<'_>, first: &Site<'_>, table: &Measurements<'_>) -> Option<Fault> {
     let layouts = |site: &Site<'_>| site.slots().map(|one| one.layout).collect::<Vec<_>>();
     let (here, there) = (layouts(site), layouts(first));
     let (severity, how) = match here == there {

@@ -1,7 +1,7 @@
 //! Faults in where the linker has put a site and its semaphore.
 
 use super::fault::{Fault, FaultKind, Severity};
-use super::support::Table;
+use super::support::Measurements;
 use crate::read::{ProbeFile, Site};
 use crate::segment::Segment;
 
@@ -13,7 +13,7 @@ pub(super) fn faults(
     file: &ProbeFile<'_>,
     site: &Site<'_>,
     first: &Site<'_>,
-    table: &Table<'_>,
+    table: &Measurements<'_>,
 ) -> Vec<Fault> {
     let error = |kind, row, message: String, remedy| Fault {
         kind,
@@ -76,7 +76,7 @@ fn shared_page(
     file: &ProbeFile<'_>,
     holder: &Segment,
     offset: u64,
-    table: &Table<'_>,
+    table: &Measurements<'_>,
 ) -> Option<Fault> {
     let sizes = file.architecture()?.definition().page_sizes;
     let maps_it_first = |page: u64| {

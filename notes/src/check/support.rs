@@ -131,37 +131,37 @@ impl Support {
             .any(|(tracer, effect)| *effect != Effect::Untested || self.named.contains(tracer))
     }
 
-    pub(super) fn on(&self, architecture: Architecture) -> Table<'_> {
+    pub(super) fn on(&self, architecture: Architecture) -> Measurements<'_> {
         let rows = self.rows.iter().filter(|row| row.architecture == architecture);
         let quirks = |row: &Row| {
             (!row.spec.starts_with('<'))
                 .then(|| Quirk::of(&Slot::parse(row.spec, Some(architecture))))
         };
-        Table { tracers: &self.tracers, rows: rows.map(|row| (row, quirks(row))).collect() }
+        Measurements { tracers: &self.tracers, rows: rows.map(|row| (row, quirks(row))).collect() }
     }
 }
 
 /// The rows of one architecture, each with its argument's quirks.
-pub(super) struct Table<'s> {
+pub(super) struct Measurements<'s> {
     tracers: &'s [&'static str],
     rows: Vec<(&'s Row, Option<Vec<Quirk>>)>,
 }
 
-impl Table<'_> {
+impl Measurements<'_> {
     pub fn all(&self, effect: Effect) -> Vec<(&'static str, Effect)> {
-        self.minding(&Some(vec![effect; self.tracers.len()]))
+        self.affected(&Some(vec![effect; self.tracers.len()]))
     }
 
     /// The tracers that mind the fault of this name.
     pub fn of_fault(&self, name: &str) -> Vec<(&'static str, Effect)> {
-        self.minding(&self.worst(|row, _| row.spec.trim_matches(['<', '>']) == name))
+        self.affected(&self.worst(|row, _| row.spec.trim_matches(['<', '>']) == name))
     }
 
     /// The tracers that mind `quirk`. One that never comes alone is judged by its company.
     pub fn of_quirk(&self, quirk: Quirk) -> Vec<(&'static str, Effect)> {
         let alone = self.worst(|_, quirks| quirks == Some(&[quirk]));
         let in_company = || self.worst(|_, quirks| quirks.is_some_and(|all| all.contains(&quirk)));
-        self.minding(&alone.or_else(in_company))
+        self.affected(&alone.or_else(in_company))
     }
 
     /// For each tracer, its worst effect in the rows that `select` takes, if there are any.
@@ -171,7 +171,7 @@ impl Table<'_> {
             .reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| a.worse(b)).collect())
     }
 
-    fn minding(&self, effects: &Option<Vec<Effect>>) -> Vec<(&'static str, Effect)> {
+    fn affected(&self, effects: &Option<Vec<Effect>>) -> Vec<(&'static str, Effect)> {
         let effect = |at: usize| effects.as_ref().map_or(Effect::Untested, |effects| effects[at]);
         let all = self.tracers.iter().enumerate().map(|(at, &tracer)| (tracer, effect(at)));
         all.filter(|(_, effect)| *effect != Effect::Ok).collect()

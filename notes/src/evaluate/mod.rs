@@ -8,7 +8,7 @@ use crate::slot::Slot;
 use crate::spec::Layout;
 use place::{Place, Sum};
 
-/// Beyond this, a size is taken for damage.
+/// A size beyond this is taken for damage.
 const LARGEST_VALUE: u32 = 16 << 20;
 
 /// A thread that is stopped at a site. Each method gives `None` for what it cannot read.
@@ -98,9 +98,10 @@ impl Fetch {
                 bytes.resize(size as usize, 0);
                 let count = thread.read(address, bytes);
                 bytes.truncate(count);
-                let end = address.wrapping_add(count as u64);
-                let is_whole = count == size as usize;
-                return is_whole.then_some(()).ok_or_else(|| format!("no memory at {end:#x}"));
+                if count < size as usize {
+                    return Err(format!("no memory at {:#x}", address.wrapping_add(count as u64)));
+                }
+                return Ok(());
             }
         };
         match bytes.len() {
@@ -130,7 +131,7 @@ impl Register {
         }
     }
 
-    /// As a part of an address, where the name's width does count.
+    /// The register's value as a part of an address, where the width of its name does count.
     fn widened(self, is_signed: bool, thread: &mut dyn Stopped) -> Result<u64, &'static str> {
         let unused = 64 - 8 * u32::from(self.width.min(8));
         let high = self.word(thread)? << unused;

@@ -22,7 +22,7 @@ pub(super) struct Sum {
     pub is_biased: bool,
     pub is_thread_local: bool,
     pub base: Option<Register>,
-    /// With whether it is signed, and its factor.
+    /// The index register, whether it is signed, and its factor.
     pub index: Option<(Register, bool, u8)>,
 }
 

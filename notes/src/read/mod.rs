@@ -83,7 +83,7 @@ struct Notes<'a> {
     /// The address of `.stapsdt.base`.
     base: Option<u64>,
     sections: Vec<NoteSection<'a>>,
-    /// By the address in the site's note.
+    /// The signature of each site, by the address in its note.
     signatures: HashMap<Address, Signature<'a>>,
     bad_signatures: Vec<Error>,
 }
@@ -234,7 +234,7 @@ impl<'a> Notes<'a> {
     }
 }
 
-/// `None` for a version that this release does not know, which costs only the names.
+/// Gives `None` for a version that this release does not know, which costs only the names.
 fn signature<'a>(
     note: &mut Note<'_, 'a>,
 ) -> Result<Option<(Address, Signature<'a>)>, &'static str> {

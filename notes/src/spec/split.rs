@@ -18,7 +18,9 @@ fn argument_length(text: &str) -> usize {
         match byte {
             b'[' | b'(' => depth += 1,
             b']' | b')' => depth = depth.saturating_sub(1),
-            _ if byte.is_ascii_whitespace() && depth == 0 && !goes_on(text, at) => return at,
+            _ if byte.is_ascii_whitespace() && depth == 0 && !is_inside_operand(text, at) => {
+                return at;
+            }
             _ => {}
         }
     }
@@ -26,7 +28,7 @@ fn argument_length(text: &str) -> usize {
 }
 
 /// Whether the space at `at` is inside an Intel operand.
-fn goes_on(text: &str, at: usize) -> bool {
+fn is_inside_operand(text: &str, at: usize) -> bool {
     let (before, after) = (&text[..at], &text[at + 1..]);
     let last_word = before.rsplit([' ', '@']).next().unwrap_or_default();
     ["PTR ", "ptr "].iter().any(|keyword| after.starts_with(keyword))

@@ -23,7 +23,10 @@ pub(crate) fn symbol_name<'a>(input: &mut &'a str) -> Result<&'a str> {
 /// A leading zero would mean octal to an assembler, and decimal to some tracers.
 fn decimal(digits: &str) -> Option<u64> {
     let is_plain = digits.bytes().all(|b| b.is_ascii_digit());
-    (is_plain && (digits == "0" || !digits.starts_with('0'))).then(|| digits.parse().ok())?
+    if !is_plain || (digits != "0" && digits.starts_with('0')) {
+        return None;
+    }
+    digits.parse().ok()
 }
 
 pub(crate) fn number(input: &mut &str) -> Result<Number> {

@@ -7,7 +7,7 @@ use usdt_notes::{Kind, Layout, Parameter, Site};
 
 use super::quoting::label;
 
-/// What `buf()` takes by default in every version.
+/// Every version of `buf()` takes this many bytes by default.
 const LONGEST_SLICE: usize = 56;
 /// Before 0.22, strings lie on the BPF stack, which holds no more in one `printf`.
 const STRINGS_PER_CALL: usize = 2;

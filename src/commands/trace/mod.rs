@@ -95,7 +95,7 @@ pub fn run(options: &Options) -> Result<u8> {
     })
 }
 
-/// As a shell reports it.
+/// The exit status as a shell reports it.
 pub fn code_of(status: ExitStatus) -> u8 {
     status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(0) as u8
 }

@@ -12,7 +12,8 @@ use usdt_trace::{Event, Value};
 use super::signals::Signals;
 use crate::output::json_line;
 
-/// For a file of our own. Standard output gets each event at once, in step with the program's lines.
+/// Only a file of our own is buffered. Standard output gets each event at once, in step with the
+/// program's lines.
 const BUFFER_SIZE: usize = 64 << 10;
 
 pub struct Printer<'a> {
@@ -52,7 +53,7 @@ impl<'a> Printer<'a> {
     }
 
     pub fn print(&mut self, event: &Event) {
-        // Neither can fail, into memory.
+        // Neither write can fail, as it goes to memory.
         let _ = match self.is_json {
             true => writeln!(self.pending, "{}", json_line(&Row(event)).unwrap_or_default()),
             false => writeln!(self.pending, "{} {} {event}", event.pid, event.tid),
@@ -94,10 +95,10 @@ impl<'a> Printer<'a> {
     /// A reader that has gone, as under `| head`, is no error.
     pub fn finish(mut self) -> Result<()> {
         self.flush();
-        let state = self
-            .state
-            .or_else(|error| (error.kind() == ErrorKind::BrokenPipe).then_some(()).ok_or(error));
-        state.with_context(|| format!("cannot write to {}", self.name))
+        match self.state {
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            state => state.with_context(|| format!("cannot write to {}", self.name)),
+        }
     }
 }
 

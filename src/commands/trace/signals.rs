@@ -23,7 +23,7 @@ pub struct Caught {
 
 pub struct Signals {
     first: Arc<OnceLock<Caught>>,
-    /// Those that we were started with ignoring.
+    /// The signals that were ignored when we started.
     ignored: Vec<Signal>,
 }
 
@@ -35,7 +35,8 @@ impl Signals {
             matches!(before, Ok(SigHandler::SigIgn))
         };
         let ignored: Vec<_> = FATAL.into_iter().filter(was_ignored).collect();
-        // `nohup` means it; a shell ignores SIGINT for every command in the background.
+        // An ignored SIGHUP stays so, as `nohup` has asked for that. The others are caught, since
+        // a shell ignores SIGINT for every command in the background.
         let wanted =
             FATAL.into_iter().filter(|one| *one != Signal::SIGHUP || !ignored.contains(one));
         let mut signals = SignalsInfo::<WithRawSiginfo>::new(wanted.map(|one| one as i32))?;

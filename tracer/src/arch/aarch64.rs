@@ -39,7 +39,7 @@ pub(crate) mod native {
 
     pub fn thread_pointer(_registers: &user_regs_struct, tid: i32) -> Option<u64> {
         const NT_ARM_TLS: i32 = 0x401;
-        crate::calls::register_bytes(tid, NT_ARM_TLS).ok().map(u64::from_ne_bytes)
+        crate::syscalls::register_bytes(tid, NT_ARM_TLS).ok().map(u64::from_ne_bytes)
     }
 
     pub fn saved_counter(context: &ucontext_t) -> u64 {

@@ -10,16 +10,16 @@ use libc::{c_int, c_void, siginfo_t, ucontext_t};
 use super::shield::{is_shielded, shielded};
 use super::{OPTIONS, recorders};
 use crate::arch::native;
-use crate::calls::{checked, own_tid};
 use crate::memory::{Memory, ProcessMemory};
 use crate::probes::{Probes, Thread};
+use crate::syscalls::{checked, own_tid};
 
 struct Published {
     probes: Arc<Probes>,
     memory: Arc<ProcessMemory>,
 }
 
-/// Never freed, as a thread may trap just before the last capture ends and be handled long after.
+/// What this points to is never freed, as a thread may trap just before the last capture ends and be handled long after.
 static PUBLISHED: AtomicPtr<Published> = AtomicPtr::new(std::ptr::null_mut());
 static PREVIOUS: OnceLock<libc::sigaction> = OnceLock::new();
 
@@ -28,7 +28,7 @@ fn published() -> Option<&'static Published> {
     unsafe { PUBLISHED.load(Ordering::Acquire).as_ref() }
 }
 
-/// Must come before the breakpoints are written.
+/// This must come before the breakpoints are written, or the handler would not know them.
 pub(super) fn publish(probes: &Arc<Probes>, memory: Arc<ProcessMemory>) {
     if published().is_none_or(|known| known.probes.modules != probes.modules) {
         let new = Box::new(Published { probes: probes.clone(), memory });
@@ -93,7 +93,7 @@ fn pass_on(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
 /// This thread, as it was at the breakpoint.
 struct Interrupted<'a> {
     saved: &'a ucontext_t,
-    /// Through which a bad pointer is an error and not a crash.
+    /// Reading through this makes a bad pointer an error and not a crash.
     memory: &'a ProcessMemory,
 }
 

@@ -7,12 +7,12 @@ mod shield;
 
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
-use crate::calls::own_tid;
 use crate::error::{During, Error, Result};
 use crate::event::Event;
 use crate::options::Options;
 use crate::problem::Problem;
-use crate::space::{Images, Space};
+use crate::space::{AddressSpace, Images};
+use crate::syscalls::own_tid;
 use recorders::Recorder;
 use shield::shielded;
 
@@ -28,7 +28,7 @@ struct Process {
     /// How many captures are under way.
     captures: usize,
     images: Images,
-    space: Option<Space>,
+    space: Option<AddressSpace>,
 }
 
 static PROCESS: LazyLock<Mutex<Process>> = LazyLock::new(Mutex::default);
@@ -96,7 +96,7 @@ fn refresh() -> Result<()> {
         let tid = own_tid();
         let space = match space {
             Some(space) => space,
-            None => space.insert(Space::open(tid).during(ACTION)?),
+            None => space.insert(AddressSpace::open(tid).during(ACTION)?),
         };
         let warn =
             &mut |problem: Problem| eprintln!("usdt-trace: {}", problem.to_string().escape_debug());

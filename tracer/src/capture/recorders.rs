@@ -9,10 +9,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::lock;
 use super::shield::shielded;
-use crate::calls::own_tid;
 use crate::event::Event;
+use crate::syscalls::own_tid;
 
-/// Just above the kernel's default. No mark is used twice, as a thread may outlive its capture.
+/// Marks start just above the kernel's default slack. None is used twice, as a thread may outlive
+/// its capture.
 static NEXT_MARK: AtomicU64 = AtomicU64::new(50_001);
 static RECORDINGS: Mutex<BTreeMap<u64, Recording>> = Mutex::new(BTreeMap::new());
 
@@ -67,7 +68,7 @@ impl Drop for Recorder {
 /// Gives the event that `read` makes to each capture that this thread is in.
 pub(super) fn record(mut read: impl FnMut() -> Event) {
     let (mut mark, tid, mut event) = (slack(), own_tid(), None);
-    // From the newest on, since a capture starts after the one around it.
+    // The search goes from the newest on, since a capture starts after the one around it.
     for (&own_mark, recording) in lock(&RECORDINGS).iter_mut().rev() {
         if own_mark == mark || recording.tid == tid {
             mark = recording.previous;

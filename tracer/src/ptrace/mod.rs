@@ -1,24 +1,24 @@
 //! The tracer for this machine's own programs.
 
+mod keep_awake;
 mod procfs;
 mod session;
 mod start;
 mod thread;
-mod vigil;
 
 use std::process::Command;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use crate::calls;
 use crate::error::{During, Result};
 use crate::notice::{Ending, Listener};
 use crate::options::Options;
+use crate::syscalls;
 use session::Session;
 
 /// How often a wait is interrupted, so that the listener can ask to stop.
 const TICK: Duration = Duration::from_millis(25);
-/// Between polls, where a thread that we wait for may never report.
+/// How long to sleep between polls, which are needed where a thread may never report.
 const PAUSE: Duration = Duration::from_micros(200);
 /// It is ignored by default, so an empty handler changes little.
 const TICK_SIGNAL: libc::c_int = libc::SIGURG;
@@ -35,9 +35,9 @@ pub(crate) fn run(options: &Options, target: Target, listen: Listener<'_>) -> Re
     std::thread::scope(|scope| {
         let session = scope.spawn(move || {
             let session = Session::start(options, target, listen)?;
-            // Only now, so that a command inherits what we were given.
+            // The handler comes after the start, so that a command inherits what we were given.
             accept_ticks().during("install a signal handler")?;
-            let _ = alive.send(calls::own_tid());
+            let _ = alive.send(syscalls::own_tid());
             session.run()
         });
         if let Ok(tid) = liveness.recv() {
@@ -50,14 +50,14 @@ pub(crate) fn run(options: &Options, target: Target, listen: Listener<'_>) -> Re
     })
 }
 
-/// Without `SA_RESTART`, which is the point.
+/// Installs the handler without `SA_RESTART`, so that a tick interrupts a wait.
 fn accept_ticks() -> std::io::Result<()> {
     extern "C" fn ignore(_: libc::c_int) {}
     // SAFETY: zeros are a valid `sigaction` and set of signals, and the handler does nothing.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = ignore as *const () as usize;
-        calls::checked(libc::sigaction(TICK_SIGNAL, &raw const action, std::ptr::null_mut()))?;
+        syscalls::checked(libc::sigaction(TICK_SIGNAL, &raw const action, std::ptr::null_mut()))?;
         libc::sigaddset(&raw mut action.sa_mask, TICK_SIGNAL);
         libc::pthread_sigmask(libc::SIG_UNBLOCK, &raw const action.sa_mask, std::ptr::null_mut());
     }

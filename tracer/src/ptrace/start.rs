@@ -7,9 +7,9 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use super::{PAUSE, procfs};
-use crate::calls::{self, Status};
 use crate::error::{During, Error, Result};
 use crate::loaded::threads_of;
+use crate::syscalls::{self, Status};
 
 /// Returns the process, stopped at its exec, with that stop still to be collected.
 pub(super) fn spawn(mut command: Command) -> Result<i32> {
@@ -30,10 +30,10 @@ pub(super) fn spawn(mut command: Command) -> Result<i32> {
     let mut pid = [0; 4];
     let seized = pid_reader.read_exact(&mut pid).ok().map(|()| {
         let pid = i32::from_ne_bytes(pid);
-        calls::seize(pid, true)?;
+        syscalls::seize(pid, true)?;
         go_writer.write_all(&[1])?;
-        while let Some(status) = calls::peek(pid).filter(|&status| status != Status::Exec) {
-            calls::resume(pid, if let Status::Signal(signal) = status { signal } else { 0 })?;
+        while let Some(status) = syscalls::peek(pid).filter(|&status| status != Status::Exec) {
+            syscalls::resume(pid, if let Status::Signal(signal) = status { signal } else { 0 })?;
         }
         Ok(pid)
     });
@@ -75,7 +75,7 @@ impl Seized {
                 running.extend(self.seize(tid)?.then_some(tid));
             }
             while !running.is_empty() {
-                if let Some((tid, status)) = calls::wait(false)? {
+                if let Some((tid, status)) = syscalls::wait(false)? {
                     running.remove(&tid);
                     self.reports.push_back((tid, status));
                 } else {
@@ -88,10 +88,10 @@ impl Seized {
 
     /// Whether it is newly ours: it may have ended, or have been started by a thread of ours.
     fn seize(&mut self, tid: i32) -> io::Result<bool> {
-        let us = calls::own_tid();
-        match calls::seize(tid, false) {
+        let us = syscalls::own_tid();
+        match syscalls::seize(tid, false) {
             Ok(()) => {
-                let _ = calls::interrupt(tid);
+                let _ = syscalls::interrupt(tid);
                 Ok(self.threads.insert(tid))
             }
             Err(_) if procfs::has_ended(tid) || procfs::tracer_of(tid) == Some(us) => Ok(false),

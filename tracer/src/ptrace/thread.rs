@@ -3,40 +3,40 @@
 use libc::user_regs_struct;
 
 use crate::arch::native;
-use crate::calls;
 use crate::memory::{Memory, ProcessMemory};
 use crate::probes::Thread;
+use crate::syscalls;
 
 const VECTOR_SET_SIZE: usize = 512;
 
-pub(super) struct Traced<'a> {
+pub(super) struct TracedThread<'a> {
     tid: i32,
     registers: &'a user_regs_struct,
     memory: &'a ProcessMemory,
-    /// Read when the first argument needs them.
+    /// These cost a system call, so they are read only when an argument needs them.
     vectors: Option<Box<[u8; VECTOR_SET_SIZE]>>,
 }
 
-impl<'a> Traced<'a> {
+impl<'a> TracedThread<'a> {
     pub fn new(tid: i32, registers: &'a user_regs_struct, memory: &'a ProcessMemory) -> Self {
         Self { tid, registers, memory, vectors: None }
     }
 }
 
-impl Memory for Traced<'_> {
+impl Memory for TracedThread<'_> {
     fn read(&mut self, address: u64, buffer: &mut [u8]) -> usize {
         self.memory.read(address, buffer)
     }
 }
 
-impl Thread for Traced<'_> {
+impl Thread for TracedThread<'_> {
     fn general(&mut self, number: u8) -> Option<u64> {
         native::general(self.registers, number)
     }
 
     fn vector(&mut self, number: u8) -> Option<[u8; 16]> {
         if self.vectors.is_none() {
-            self.vectors = calls::register_bytes(self.tid, libc::NT_PRFPREG).ok().map(Box::new);
+            self.vectors = syscalls::register_bytes(self.tid, libc::NT_PRFPREG).ok().map(Box::new);
         }
         let vectors =
             &self.vectors.as_ref().filter(|_| number < native::VECTORS)?[native::FIRST_VECTOR..];

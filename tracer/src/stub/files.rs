@@ -84,7 +84,7 @@ impl Files<'_> {
         modules
     }
 
-    /// As QEMU does: in the sysroot if it is there.
+    /// Finds a file as QEMU does: in the sysroot if it is there, and otherwise on the host.
     fn locate(&self, path: &[u8]) -> PathBuf {
         let path = Path::new(OsStr::from_bytes(path));
         let inside = path.strip_prefix("/").map(|relative| self.sysroot.join(relative));

@@ -27,7 +27,7 @@ use files::Files;
 use protocol::{Connection, to_hex};
 use syscall_log::{Escape, SyscallLog};
 
-/// In gdb's own numbering.
+/// SIGTRAP, in gdb's own numbering of signals.
 const TRAP: &str = "05";
 
 /// A program to run under qemu-user.
@@ -59,8 +59,8 @@ pub(crate) fn run(
     }
     command.arg("-L").arg(sysroot).arg("-g").arg(&socket).arg("--").arg(program);
     let mut child = command.spawn().map_err(|error| Error::Start { program: emulator, error })?;
-    let mut audience = Audience { listen, goes_on: true, escapes: Vec::new() };
-    let parting = connect(&socket, &mut child).and_then(|stream| {
+    let mut reporter = Reporter { listen, goes_on: true, escapes: Vec::new() };
+    let end = connect(&socket, &mut child).and_then(|stream| {
         drop(folder);
         let mut session = Session {
             stub: Connection::new(stream),
@@ -72,31 +72,31 @@ pub(crate) fn run(
                 problems: Vec::new(),
             },
             log: log.as_mut(),
-            audience: &mut audience,
+            reporter: &mut reporter,
             probes: Probes::default(),
         };
         session.serve(program, child.id())
     });
     if let Some(mut log) = log {
-        audience.tell_of_escapes(log.read());
+        reporter.tell_of_escapes(log.read());
         log.discard_rest();
     }
-    let runs_on = match parting {
-        Ok(Parting::Exited) => true,
-        Ok(Parting::HungUp) => audience.goes_on,
-        Ok(Parting::AskedToStop) | Err(_) => false,
+    let runs_on = match end {
+        Ok(SessionEnd::Exited) => true,
+        Ok(SessionEnd::HungUp) => reporter.goes_on,
+        Ok(SessionEnd::AskedToStop) | Err(_) => false,
     };
     if !runs_on {
         let _ = child.kill();
     }
     let status = child.wait().during("wait for the emulator")?;
-    let parting = parting.during("talk to the emulator's gdb stub")?;
+    let end = end.during("talk to the emulator's gdb stub")?;
     // Without its stub, a program that reaches one of our breakpoints dies of SIGTRAP. Any other
     // signal that the stub did not report has killed the emulator itself.
     let has_outlived_stub =
-        parting == Parting::HungUp && status.signal().is_none_or(|signal| signal == libc::SIGTRAP);
-    if reports_unfollowed && has_outlived_stub && !audience.escapes.contains(&Escape::Exec) {
-        audience.tell_of_escapes([Escape::ClosedSocket]);
+        end == SessionEnd::HungUp && status.signal().is_none_or(|signal| signal == libc::SIGTRAP);
+    if reports_unfollowed && has_outlived_stub && !reporter.escapes.contains(&Escape::Exec) {
+        reporter.tell_of_escapes([Escape::ClosedSocket]);
     }
     Ok(status)
 }
@@ -106,7 +106,7 @@ fn connect(socket: &Path, child: &mut Child) -> io::Result<UnixStream> {
         match (UnixStream::connect(socket), child.try_wait()?) {
             (Ok(stream), _) => return Ok(stream),
             (Err(_), Some(status)) => return Err(io::Error::other(format!("it ended ({status})"))),
-            // It does not say when it listens.
+            // QEMU does not say when it listens, so we have to poll.
             (Err(_), None) => std::thread::sleep(Duration::from_millis(1)),
         }
     }
@@ -114,7 +114,7 @@ fn connect(socket: &Path, child: &mut Child) -> io::Result<UnixStream> {
 
 /// Why the talk with the stub is over.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Parting {
+enum SessionEnd {
     /// The stub has said that the program has ended.
     Exited,
     /// The connection has ended without that.
@@ -123,13 +123,13 @@ enum Parting {
 }
 
 /// The listener, with what it has been told and has answered.
-struct Audience<'l> {
+struct Reporter<'l> {
     listen: Listener<'l>,
     goes_on: bool,
     escapes: Vec<Escape>,
 }
 
-impl Audience<'_> {
+impl Reporter<'_> {
     fn tell(&mut self, notice: Notice<'_>) {
         self.goes_on &= (self.listen)(notice);
     }
@@ -153,54 +153,54 @@ struct Session<'a, 'l> {
     stub: Connection,
     files: Files<'a>,
     log: Option<&'a mut SyscallLog>,
-    audience: &'a mut Audience<'l>,
+    reporter: &'a mut Reporter<'l>,
     probes: Probes,
 }
 
 impl Session<'_, '_> {
-    fn serve(&mut self, program: &Path, pid: u32) -> io::Result<Parting> {
+    fn serve(&mut self, program: &Path, pid: u32) -> io::Result<SessionEnd> {
         let machine = self.files.machine;
         let (architecture, layout) = (machine.architecture, &machine.stub);
-        self.stub.numbers();
+        self.stub.register_numbers();
         let first = self.files.first(program, &mut self.stub)?;
         self.load(first.clone())?;
-        self.audience.tell(Notice::Ready { pid });
+        self.reporter.tell(Notice::Ready { pid });
         let mut request = "c".to_owned();
-        while self.audience.goes_on {
+        while self.reporter.goes_on {
             let stop = match self.resume(&request) {
                 Ok(Some(stop)) if stop.starts_with(b"T") => {
                     String::from_utf8_lossy(&stop).into_owned()
                 }
-                Ok(Some(_)) => return Ok(Parting::Exited),
+                Ok(Some(_)) => return Ok(SessionEnd::Exited),
                 Ok(None) => break,
-                Err(_) => return Ok(Parting::HungUp),
+                Err(_) => return Ok(SessionEnd::HungUp),
             };
             let signal = stop.get(1..3).unwrap_or_default();
             request = format!("C{signal}");
             let thread = stop.split_once("thread:").and_then(|(_, rest)| rest.split(';').next());
             let thread = thread.unwrap_or("0");
-            self.stub.order(&format!("Hg{thread}"))?;
+            self.stub.command(&format!("Hg{thread}"))?;
             let registers = self.stub.bytes("g").unwrap_or_default();
-            let mut stopped = Emulated { stub: &mut self.stub, machine, registers };
+            let mut stopped = EmulatedThread { stub: &mut self.stub, machine, registers };
             let counter = stopped.word(layout.counter).filter(|_| signal == TRAP);
             let Some(reached) = counter.and_then(|counter| self.probes.at(counter)) else {
                 continue;
             };
             let tid = u32::from_str_radix(thread, 16).unwrap_or(pid);
             reached.hits(&mut stopped, (pid, tid), self.files.options, |hit| {
-                self.audience.tell(Notice::Hit(hit));
+                self.reporter.tell(Notice::Hit(hit));
             });
             let resume = architecture
                 .byte_order()
                 .encode(reached.resume_address(), architecture.word_size());
-            self.stub.order(&format!("P{:x}={}", layout.counter, to_hex(&resume)))?;
+            self.stub.command(&format!("P{:x}={}", layout.counter, to_hex(&resume)))?;
             if reached.is_loader() {
                 let modules = self.files.all(&first, &mut self.stub);
                 self.load(modules)?;
             }
             request = "c".to_owned();
         }
-        Ok(Parting::AskedToStop)
+        Ok(SessionEnd::AskedToStop)
     }
 
     /// Lets the program run, and returns what the stub says next, or `None` if the listener asks
@@ -209,11 +209,11 @@ impl Session<'_, '_> {
         self.stub.send(request)?;
         while let Some(log) = &mut self.log {
             let has_answer = self.stub.await_answer_or(log.as_fd())?;
-            self.audience.tell_of_escapes(log.read());
+            self.reporter.tell_of_escapes(log.read());
             if has_answer {
                 break;
             }
-            if !self.audience.goes_on {
+            if !self.reporter.goes_on {
                 return Ok(None);
             }
         }
@@ -224,34 +224,36 @@ impl Session<'_, '_> {
         let length = self.files.machine.breakpoint.len();
         let raised = to_hex(&self.files.machine.architecture.byte_order().encode(1, 2));
         for gone in self.probes.modules.iter().filter(|module| !modules.contains(module)) {
-            gone.traps().try_for_each(|(at, _)| self.stub.order(&format!("z0,{at:x},{length}")))?;
+            gone.traps()
+                .try_for_each(|(at, _)| self.stub.command(&format!("z0,{at:x},{length}")))?;
         }
         for new in modules.iter().filter(|module| !self.probes.modules.contains(module)) {
-            new.traps().try_for_each(|(at, _)| self.stub.order(&format!("Z0,{at:x},{length}")))?;
-            // No other tracer can have raised it.
+            new.traps()
+                .try_for_each(|(at, _)| self.stub.command(&format!("Z0,{at:x},{length}")))?;
+            // A semaphore is simply set to 1, as no other tracer can have raised it.
             new.semaphores()
                 .iter()
-                .try_for_each(|at| self.stub.order(&format!("M{at:x},2:{raised}")))?;
+                .try_for_each(|at| self.stub.command(&format!("M{at:x},2:{raised}")))?;
             let (path, sites) = (&new.image.path, new.image.probes().count());
             if sites > 0 {
-                self.audience.tell(Notice::Armed { path, sites });
+                self.reporter.tell(Notice::Armed { path, sites });
             }
         }
         for problem in self.files.problems.drain(..) {
-            self.audience.warn(&problem);
+            self.reporter.warn(&problem);
         }
         self.probes = Probes::new(modules);
         Ok(())
     }
 }
 
-struct Emulated<'a> {
+struct EmulatedThread<'a> {
     stub: &'a mut Connection,
     machine: &'a Machine,
     registers: Vec<u8>,
 }
 
-impl Emulated<'_> {
+impl EmulatedThread<'_> {
     fn word(&self, position: usize) -> Option<u64> {
         let architecture = self.machine.architecture;
         let word = self.registers.chunks_exact(architecture.word_size()).nth(position)?;
@@ -259,13 +261,13 @@ impl Emulated<'_> {
     }
 }
 
-impl Memory for Emulated<'_> {
+impl Memory for EmulatedThread<'_> {
     fn read(&mut self, address: u64, buffer: &mut [u8]) -> usize {
         self.stub.read(address, buffer)
     }
 }
 
-impl Thread for Emulated<'_> {
+impl Thread for EmulatedThread<'_> {
     fn general(&mut self, number: u8) -> Option<u64> {
         self.word((self.machine.stub.general)(number)?)
     }

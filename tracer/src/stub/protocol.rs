@@ -5,9 +5,9 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 
-use crate::calls::await_input;
+use crate::syscalls::await_input;
 
-/// Half of QEMU's largest packet, since memory comes as hex.
+/// This is half of QEMU's largest packet, since memory comes as hex.
 const LARGEST_READ: usize = 1024;
 
 pub(super) struct Connection {
@@ -76,15 +76,15 @@ impl Connection {
         Ok(answer)
     }
 
-    /// For a request whose answer is `OK`.
-    pub fn order(&mut self, request: &str) -> io::Result<()> {
+    /// Sends a request whose answer must be `OK`.
+    pub fn command(&mut self, request: &str) -> io::Result<()> {
         match &self.ask(request)?[..] {
             b"OK" => Ok(()),
             other => Err(io::Error::other(format!("`{request}` gave `{}`", other.escape_ascii()))),
         }
     }
 
-    /// For a request whose answer is bytes in hex.
+    /// Sends a request whose answer is bytes in hex.
     pub fn bytes(&mut self, request: &str) -> Option<Vec<u8>> {
         from_hex(&self.ask(request).ok()?)
     }
@@ -121,7 +121,7 @@ impl Connection {
     }
 
     /// The stub serves single registers only once its description has been read.
-    pub fn numbers(&mut self) -> &HashMap<String, usize> {
+    pub fn register_numbers(&mut self) -> &HashMap<String, usize> {
         let numbers = self.numbers.take().unwrap_or_else(|| {
             let mut numbers = HashMap::new();
             self.describe("target.xml", &mut 0, &mut numbers);
@@ -131,7 +131,7 @@ impl Connection {
     }
 
     pub fn register(&mut self, name: &str) -> Option<Vec<u8>> {
-        let number = *self.numbers().get(name)?;
+        let number = *self.register_numbers().get(name)?;
         self.bytes(&format!("p{number:x}"))
     }
 

@@ -11,7 +11,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
-use crate::calls::{await_input, checked};
+use crate::syscalls::{await_input, checked};
 
 /// No pipe holds more, unless root has raised the limit.
 const LARGEST_PIPE: u64 = 1 << 20;

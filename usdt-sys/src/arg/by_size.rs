@@ -10,7 +10,7 @@ use super::{Primitive, Shape};
 #[derive(Debug)]
 pub struct Declared<'a, T>(Unsigned<'a, T>);
 
-/// Any other type, as method lookup gets here through `Deref`.
+/// Second choice: any other type, as method lookup gets here through `Deref`.
 #[derive(Debug)]
 pub struct Unsigned<'a, T>(&'a T);
 

@@ -28,12 +28,12 @@ pub fn narrow<P: Primitive>(argument: &P) -> MaybeUninit<u32> {
 
 /// The second slots of a site's arguments, in order.
 #[derive(Debug)]
-pub struct Spares {
+pub struct SecondSlots {
     pub words: [MaybeUninit<u64>; MAX_SLOTS / 2],
     used: usize,
 }
 
-impl Spares {
+impl SecondSlots {
     #[inline(always)]
     pub fn empty() -> Self {
         Self { words: [MaybeUninit::uninit(); MAX_SLOTS / 2], used: 0 }

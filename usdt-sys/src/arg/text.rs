@@ -72,7 +72,7 @@ impl<S: Slice + ?Sized> Primitive for &S {
     }
 }
 
-/// Out of line, to keep each site small.
+/// This is not inlined, which keeps each site small.
 #[inline(never)]
 fn touch_pages(bytes: &[u8]) {
     for byte in bytes.iter().step_by(SMALLEST_PAGE).chain(bytes.last()) {
@@ -155,7 +155,7 @@ macro_rules! text {
     };
 }
 
-/// For arguments such as `name[..3]`.
+/// Implements `Arg` for an unsized type, which an argument such as `name[..3]` has.
 macro_rules! unsized_text {
     ([$($generics:tt)*] $type:ty => $slice:ty) => {
         text!([$($generics)*] $type => $slice);
@@ -188,7 +188,7 @@ impl<B: Byte> Slice for [B] {
 
 unsized_text!([B: Byte] [B] => [B]);
 
-/// Or else `&Option<String>` would be the address of the option.
+/// Without this, `&Option<String>` would be the address of the option.
 impl<T: Text> Arg for &Option<T> {
     type As<'a>
         = Option<&'a T::Slice>

@@ -22,13 +22,14 @@ enum Term<'a> {
 
 /// A bare number is a value here and an address in AT&T syntax; `spec` may tell which is meant.
 pub(super) fn parse<'a>(text: &'a str, spec: &str) -> Option<Operand<'a>> {
-    let Ok(number) = number.parse(text) else { return unmistakable(text) };
-    let is_intel = split(spec).any(|other| unmistakable(Layout::split_off(other).1).is_some());
+    let Ok(number) = number.parse(text) else { return unmistakably_intel(text) };
+    let is_intel =
+        split(spec).any(|other| unmistakably_intel(Layout::split_off(other).1).is_some());
     let is_no_address = !(LOWEST_ADDRESS..1 << 57).contains(&number.value);
     (is_intel || is_no_address).then_some(Operand::Immediate(Constant::Number(number)))
 }
 
-fn unmistakable(text: &str) -> Option<Operand<'_>> {
+fn unmistakably_intel(text: &str) -> Option<Operand<'_>> {
     let address = preceded((Caseless("offset"), space1, opt("FLAT:")), terms)
         .verify_map(|terms| sum(&terms).filter(|sum| sum.base.is_none())?.displacement);
     alt((

@@ -51,8 +51,8 @@ fn is_register(name: &str) -> bool {
 }
 
 fn named_register(name: &str) -> Option<Register> {
-    /// By DWARF number, with the names of 8, 4, 2 and 1 bytes.
-    const OLDER: [[&str; 4]; 8] = [
+    /// The first eight registers by DWARF number, each with its names for 8, 4, 2 and 1 bytes.
+    const NAMED_REGISTERS: [[&str; 4]; 8] = [
         ["rax", "eax", "ax", "al"],
         ["rdx", "edx", "dx", "dl"],
         ["rcx", "ecx", "cx", "cl"],
@@ -63,7 +63,7 @@ fn named_register(name: &str) -> Option<Register> {
         ["rsp", "esp", "sp", "spl"],
     ];
     let general = |number, offset, width| Register { bank: Bank::General, number, offset, width };
-    let older = (0..).zip(OLDER).find_map(|(number, names)| {
+    let older = (0..).zip(NAMED_REGISTERS).find_map(|(number, names)| {
         Some(general(number, 0, 8 >> names.iter().position(|&known| known == name)?))
     });
     let high = || (0..).zip(["ah", "dh", "ch", "bh"]).find(|&(_, known)| known == name);

@@ -4,15 +4,15 @@ use std::io;
 
 use super::{Session, Task};
 use crate::arch::native;
-use crate::calls;
 use crate::notice::Notice;
 use crate::problem::{Problem, ProblemKind};
-use crate::ptrace::thread::Traced;
+use crate::ptrace::thread::TracedThread;
+use crate::syscalls;
 
 impl Session<'_> {
     /// Whether the SIGTRAP was one of ours. Anyone can send one, at any address.
     pub(super) fn take_breakpoint(&mut self, tid: i32, task: &Task) -> io::Result<bool> {
-        let (Some(space), Some(mut registers)) = (&task.space, calls::registers(tid)?) else {
+        let (Some(space), Some(mut registers)) = (&task.space, syscalls::registers(tid)?) else {
             return Ok(false);
         };
         let counter = *native::counter(&mut registers);
@@ -23,7 +23,7 @@ impl Session<'_> {
         };
         // The kernel drops a breakpoint's SIGTRAP if a sent one is pending. On arm64 the breakpoint
         // then traps again; on x86_64 only a nop of several bytes shows that it has been passed.
-        let is_ours = calls::signal_code(tid)? == native::TRAP_CODE;
+        let is_ours = syscalls::signal_code(tid)? == native::TRAP_CODE;
         if !is_ours && (counter == address || counter == reached.resume_address()) {
             return Ok(false);
         }
@@ -31,11 +31,11 @@ impl Session<'_> {
             self.refresh(tid, task);
         }
         let ids = (task.pid.cast_unsigned(), tid.cast_unsigned());
-        let (mut thread, options) = (Traced::new(tid, &registers, &memory), self.options);
+        let (mut thread, options) = (TracedThread::new(tid, &registers, &memory), self.options);
         reached.hits(&mut thread, ids, options, |hit| self.tell(Notice::Hit(hit)));
         if counter != reached.resume_address() {
             *native::counter(&mut registers) = reached.resume_address();
-            calls::set_registers(tid, &mut registers)?;
+            syscalls::set_registers(tid, &mut registers)?;
         }
         Ok(is_ours)
     }

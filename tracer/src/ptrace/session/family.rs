@@ -5,29 +5,30 @@ use std::io;
 use std::rc::Rc;
 
 use super::{Session, Task};
-use crate::calls::{self, Status};
 use crate::problem::Problem;
 use crate::ptrace::procfs;
-use crate::space::Space;
+use crate::space::AddressSpace;
+use crate::syscalls::{self, Status};
 
 impl Session<'_> {
-    /// A report from a thread that we have not been told of yet.
-    pub(super) fn stranger(&mut self, tid: i32, status: Status) -> Option<Task> {
+    /// Takes a report from a thread whose parent has not reported it yet. It returns the task if
+    /// the thread is in a known process; a new process has to wait for its parent.
+    pub(super) fn meet_unknown_thread(&mut self, tid: i32, status: Status) -> Option<Task> {
         let pid = procfs::process_of(tid).filter(|_| !matches!(status, Status::Ended(_)));
         let sibling = self.tasks.values().find(|task| Some(task.pid) == pid).cloned();
         match (pid, &sibling) {
-            (Some(_), None) => drop(self.early.insert(tid, (procfs::parent_of(tid), status))),
+            (Some(_), None) => drop(self.unclaimed.insert(tid, (procfs::parent_of(tid), status))),
             (_, Some(task)) => {
-                drop((self.tasks.insert(tid, task.clone()), self.bygone.insert(tid)))
+                drop((self.tasks.insert(tid, task.clone()), self.already_met.insert(tid)))
             }
-            (None, None) => drop((self.early.remove(&tid), self.bygone.insert(tid))),
+            (None, None) => drop((self.unclaimed.remove(&tid), self.already_met.insert(tid))),
         }
         sibling
     }
 
     /// `parent` is stopped in the system call that has started `tid`, unless it was killed there.
     pub(super) fn adopt(&mut self, tid: i32, parent: i32, task: &Task) {
-        if self.bygone.remove(&tid) {
+        if self.already_met.remove(&tid) {
             return;
         }
         let pid = procfs::process_of(tid).unwrap_or(tid);
@@ -43,7 +44,7 @@ impl Session<'_> {
             self.restore(tid, &child);
         }
         self.tasks.insert(tid, child);
-        self.reports.extend(self.early.remove(&tid).map(|(_, status)| (tid, status)));
+        self.reports.extend(self.unclaimed.remove(&tid).map(|(_, status)| (tid, status)));
     }
 
     /// A parent that is killed while it forks never reports the child.
@@ -51,8 +52,10 @@ impl Session<'_> {
         let Some(task) = self.tasks.remove(&tid) else { return };
         if self.tasks.values().all(|other| other.pid != task.pid) {
             let is_last = self.tasks.is_empty();
-            let orphans =
-                self.early.iter().filter(|(_, (parent, _))| is_last || *parent == Some(task.pid));
+            let orphans = self
+                .unclaimed
+                .iter()
+                .filter(|(_, (parent, _))| is_last || *parent == Some(task.pid));
             for orphan in orphans.map(|(&orphan, _)| orphan).collect::<Vec<_>>() {
                 self.adopt(orphan, tid, &task);
             }
@@ -61,16 +64,18 @@ impl Session<'_> {
 
     /// Whichever thread calls exec takes on the id of the main one.
     pub(super) fn exec(&mut self, pid: i32) -> io::Result<()> {
-        self.tasks.remove(&calls::event_tid(pid)?);
-        let space =
-            (!self.is_detaching).then(|| Space::open(pid)).transpose().unwrap_or_else(|error| {
+        self.tasks.remove(&syscalls::event_tid(pid)?);
+        let space = (!self.is_detaching)
+            .then(|| AddressSpace::open(pid))
+            .transpose()
+            .unwrap_or_else(|error| {
                 self.warn(&Problem::unfollowed(format!("process {pid} is not traced: {error}")));
                 None
             });
         let task = Task { pid, space: space.map(|space| Rc::new(RefCell::new(space))) };
         self.refresh(pid, &task);
         self.tasks.insert(pid, task);
-        self.announce();
+        self.announce_ready();
         Ok(())
     }
 }

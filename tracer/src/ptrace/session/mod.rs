@@ -16,21 +16,21 @@ use std::panic::AssertUnwindSafe;
 use std::process::ExitStatus;
 use std::rc::Rc;
 
+use super::keep_awake::KeepAwake;
 use super::start::{self, Seized};
-use super::vigil::Vigil;
 use super::{PAUSE, Target, procfs};
-use crate::calls::{self, Status};
 use crate::error::{During, Result};
 use crate::notice::{Ending, Listener, Notice, report};
 use crate::options::Options;
 use crate::problem::Problem;
-use crate::space::{Images, Space};
+use crate::space::{AddressSpace, Images};
+use crate::syscalls::{self, Status};
 
 #[derive(Clone)]
 struct Task {
     pid: i32,
     /// `None` if its memory is closed to us.
-    space: Option<Rc<RefCell<Space>>>,
+    space: Option<Rc<RefCell<AddressSpace>>>,
 }
 
 pub(super) struct Session<'a> {
@@ -40,17 +40,17 @@ pub(super) struct Session<'a> {
     root: i32,
     root_status: Option<ExitStatus>,
     tasks: HashMap<i32, Task>,
-    /// Collected, and not yet answered.
+    /// The stops that have been collected and not yet answered.
     reports: VecDeque<(i32, Status)>,
     /// New processes that have stopped before their parents reported them, with their parents.
-    early: HashMap<i32, (Option<i32>, Status)>,
+    unclaimed: HashMap<i32, (Option<i32>, Status)>,
     /// New threads that came and went before their parents reported them.
-    bygone: HashSet<i32>,
+    already_met: HashSet<i32>,
     is_ready: bool,
     should_stop: bool,
     is_detaching: bool,
-    vigil: Vigil,
-    /// These wait until the process has been left whole.
+    keep_awake: KeepAwake,
+    /// An error, and a panic of the listener, are held back until the process has been restored.
     error: Option<io::Error>,
     panic: Option<Box<dyn Any + Send>>,
 }
@@ -65,14 +65,14 @@ impl<'a> Session<'a> {
             root_status: None,
             tasks: HashMap::new(),
             reports: VecDeque::new(),
-            early: HashMap::new(),
-            bygone: HashSet::new(),
+            unclaimed: HashMap::new(),
+            already_met: HashSet::new(),
             is_ready: false,
             should_stop: false,
             is_detaching: false,
             error: None,
             panic: None,
-            vigil: Vigil::new(),
+            keep_awake: KeepAwake::new(),
         };
         match target {
             Target::Command(command) => {
@@ -96,14 +96,14 @@ impl<'a> Session<'a> {
         let mut seized = Seized::default();
         let attached = seized.attach(self.root);
         let live = seized.threads.iter().copied().find(|&tid| !procfs::has_ended(tid));
-        let space = attached.and_then(|()| Space::open(live.unwrap_or(self.root)));
+        let space = attached.and_then(|()| AddressSpace::open(live.unwrap_or(self.root)));
         let (space, result) = space.map_or_else(|error| (None, Err(error)), |s| (Some(s), Ok(())));
         let task = Task { pid: self.root, space: space.map(|space| Rc::new(RefCell::new(space))) };
         self.tasks = seized.threads.into_iter().map(|tid| (tid, task.clone())).collect();
         self.reports = seized.reports;
         result?;
         self.refresh(live.unwrap_or(self.root), &task);
-        self.announce();
+        self.announce_ready();
         Ok(())
     }
 
@@ -117,7 +117,7 @@ impl<'a> Session<'a> {
     }
 
     fn serve(&mut self) -> io::Result<()> {
-        while !self.tasks.is_empty() || !self.early.is_empty() {
+        while !self.tasks.is_empty() || !self.unclaimed.is_empty() {
             if self.should_stop && !self.is_detaching {
                 self.begin_detaching();
             }
@@ -129,7 +129,7 @@ impl<'a> Session<'a> {
                     let ended = self.tasks.keys().copied().filter(|&tid| procfs::has_ended(tid));
                     // It may have ended just now, with its status still to be collected.
                     for tid in ended.collect::<Vec<_>>() {
-                        self.reports.extend(calls::wait(false)?);
+                        self.reports.extend(syscalls::wait(false)?);
                         if self.reports.is_empty() {
                             self.forget(tid);
                         }
@@ -146,20 +146,21 @@ impl<'a> Session<'a> {
     fn fail(&mut self, tid: i32, error: io::Error) {
         if error.raw_os_error() != Some(libc::ESRCH) {
             (self.error, self.should_stop) = (Some(error), true);
-            let _ = calls::resume(tid, 0);
+            let _ = syscalls::resume(tid, 0);
         }
     }
 
     /// Takes all that have stopped before answering any: the kernel would favour the same few.
     fn next_report(&mut self) -> io::Result<Option<(i32, Status)>> {
         if self.reports.is_empty() {
-            while self.reports.is_empty() && self.vigil.should_poll() {
-                self.reports.extend(calls::wait(false)?);
+            while self.reports.is_empty() && self.keep_awake.should_poll() {
+                self.reports.extend(syscalls::wait(false)?);
             }
             if self.reports.is_empty() {
-                self.reports.extend(calls::wait(!self.is_detaching)?);
+                self.reports.extend(syscalls::wait(!self.is_detaching)?);
             }
-            while let Some(Ok(Some(report))) = (self.tasks.len() > 1).then(|| calls::wait(false)) {
+            while let Some(Ok(Some(report))) = (self.tasks.len() > 1).then(|| syscalls::wait(false))
+            {
                 self.reports.push_back(report);
             }
         }
@@ -167,12 +168,13 @@ impl<'a> Session<'a> {
     }
 
     fn answer(&mut self, tid: i32, status: Status) -> io::Result<()> {
-        let Some(task) = self.tasks.get(&tid).cloned().or_else(|| self.stranger(tid, status))
+        let Some(task) =
+            self.tasks.get(&tid).cloned().or_else(|| self.meet_unknown_thread(tid, status))
         else {
             return Ok(());
         };
         let mut signal = 0;
-        self.vigil.beat();
+        self.keep_awake.note_stop();
         match status {
             Status::Ended(raw) => {
                 self.forget(tid);
@@ -182,17 +184,17 @@ impl<'a> Session<'a> {
                 }
                 return Ok(());
             }
-            Status::GroupStop if !self.is_detaching => return calls::listen(tid),
+            Status::GroupStop if !self.is_detaching => return syscalls::listen(tid),
             Status::Signal(libc::SIGTRAP) if self.take_breakpoint(tid, &task)? => {}
             Status::Signal(number) => signal = number,
-            Status::Started => self.adopt(calls::event_tid(tid)?, tid, &task),
+            Status::Started => self.adopt(syscalls::event_tid(tid)?, tid, &task),
             Status::Exec => self.exec(tid)?,
             Status::Paused | Status::GroupStop => {}
         }
         if !self.is_detaching || procfs::has_trap_pending(tid) {
-            return calls::resume(tid, signal);
+            return syscalls::resume(tid, signal);
         }
-        calls::detach(tid, signal)?;
+        syscalls::detach(tid, signal)?;
         self.tasks.remove(&tid);
         Ok(())
     }
@@ -214,7 +216,7 @@ impl<'a> Session<'a> {
         report(problem, |notice| self.tell(notice));
     }
 
-    fn announce(&mut self) {
+    fn announce_ready(&mut self) {
         if !std::mem::replace(&mut self.is_ready, true) {
             self.tell(Notice::Ready { pid: self.root.cast_unsigned() });
         }
@@ -232,7 +234,7 @@ impl<'a> Session<'a> {
         self.is_detaching = true;
         for (tid, task) in self.tasks.clone() {
             self.restore(tid, &task);
-            let _ = calls::interrupt(tid);
+            let _ = syscalls::interrupt(tid);
         }
     }
 }

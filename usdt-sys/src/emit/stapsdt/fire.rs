@@ -18,7 +18,7 @@ macro_rules! __usdt_emit {
             $($crate::__usdt_check_semaphore!($semaphore);)?
             $($crate::__usdt_touch!($mode $wide);)*
             $crate::__usdt_asm!(
-                $spares = $crate::__private::Spares::empty() $(.with_second_slot_of(&$wide))*,
+                $spares = $crate::__private::SecondSlots::empty() $(.with_second_slot_of(&$wide))*,
                 $crate::__usdt_begin_slots!(),
                 $crate::__usdt_site!([$provider $name $($semaphore)?] ::core::concat!($(
                     $crate::__usdt_first_slot!($size $kind $wide [$($narrow)?] [$($constant)?]),

@@ -6,23 +6,23 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-pub struct Workshop {
+pub struct Scratch {
     folder: TempDir,
     /// Scripts get it as `$USDT`, and the top of the repository as `$KIT`.
     pub usdt: PathBuf,
     pub kit: PathBuf,
 }
 
-impl Workshop {
+impl Scratch {
     pub fn new() -> Result<Self> {
         let kit = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("");
         let usdt = std::env::current_exe()?
             .with_file_name("../release/usdt")
             .canonicalize()
             .context("build `usdt` for release first")?;
-        let workshop = Self { folder: tempfile::tempdir()?, usdt, kit };
-        workshop.shell(r#""$USDT" header -o usdt.h"#)?;
-        Ok(workshop)
+        let scratch = Self { folder: tempfile::tempdir()?, usdt, kit };
+        scratch.shell(r#""$USDT" header -o usdt.h"#)?;
+        Ok(scratch)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -14,11 +14,11 @@ type Request = c_int;
 /// What `waitpid` says of a thread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
-    /// With the raw status.
+    /// It has ended, with this raw status.
     Ended(c_int),
     /// The signal is about to be delivered.
     Signal(c_int),
-    /// Stopped by job control.
+    /// It has been stopped by job control.
     GroupStop,
     /// Stopped for us, or because it is new.
     Paused,

@@ -1,4 +1,4 @@
-//! Keeps processors awake while hits come thick and fast. Above all in a virtual machine, waking an
+//! Keeps processors awake while hits come in quick succession. Above all in a virtual machine, waking an
 //! idle one costs several times as much as all else in a hit, and each hit wakes two threads.
 
 use std::sync::Arc;
@@ -8,42 +8,42 @@ use std::time::{Duration, Instant};
 
 /// Hits that are further apart than this are no burst.
 const GAP: Duration = Duration::from_micros(300);
-/// So many in a row make one.
+/// This many close hits in a row make a burst.
 const BURST: u64 = 200;
 
-pub(super) struct Vigil {
+pub(super) struct KeepAwake {
     processors: usize,
     latest: Instant,
     in_a_row: u64,
     /// Counts hits for the companion, which ends when this is the last reference.
-    pulse: Arc<AtomicU64>,
+    stops: Arc<AtomicU64>,
     companion: Option<Thread>,
 }
 
-impl Vigil {
+impl KeepAwake {
     pub fn new() -> Self {
         let processors = std::thread::available_parallelism().map_or(1, |count| count.get());
         Self {
             processors,
             latest: Instant::now(),
             in_a_row: 0,
-            pulse: Arc::default(),
+            stops: Arc::default(),
             companion: None,
         }
     }
 
     /// Takes note of a stop. Of two processors, a thread of the lowest priority then occupies one,
     /// so that the scheduler finds no idle one to move us or the tracee to.
-    pub fn beat(&mut self) {
+    pub fn note_stop(&mut self) {
         let previous = std::mem::replace(&mut self.latest, Instant::now());
         self.in_a_row = if self.latest - previous < GAP { self.in_a_row + 1 } else { 0 };
         if self.processors != 2 || self.in_a_row < BURST && self.companion.is_none() {
             return;
         }
-        self.pulse.fetch_add(1, Ordering::Relaxed);
+        self.stops.fetch_add(1, Ordering::Relaxed);
         let start = || {
-            let pulse = Arc::clone(&self.pulse);
-            std::thread::spawn(move || keep_awake(&pulse)).thread().clone()
+            let stops = Arc::clone(&self.stops);
+            std::thread::spawn(move || spin_while_busy(&stops)).thread().clone()
         };
         if self.in_a_row >= BURST {
             self.companion.get_or_insert_with(start).unpark();
@@ -56,23 +56,23 @@ impl Vigil {
     }
 }
 
-impl Drop for Vigil {
+impl Drop for KeepAwake {
     fn drop(&mut self) {
-        self.pulse = Arc::default();
+        self.stops = Arc::default();
         self.companion.iter().for_each(Thread::unpark);
     }
 }
 
-fn keep_awake(pulse: &Arc<AtomicU64>) {
+fn spin_while_busy(stops: &Arc<AtomicU64>) {
     // SAFETY: zeros are a valid `sched_param`, and the call changes only this thread.
     let has_yielded =
         unsafe { libc::sched_setscheduler(0, libc::SCHED_IDLE, &std::mem::zeroed()) } == 0;
-    while has_yielded && Arc::strong_count(pulse) > 1 {
-        let (before, start) = (pulse.load(Ordering::Relaxed), Instant::now());
+    while has_yielded && Arc::strong_count(stops) > 1 {
+        let (before, start) = (stops.load(Ordering::Relaxed), Instant::now());
         while start.elapsed() < GAP {
             std::hint::spin_loop();
         }
-        if pulse.load(Ordering::Relaxed) == before {
+        if stops.load(Ordering::Relaxed) == before {
             std::thread::park();
         }
     }
