@@ -1,7 +1,8 @@
 //! Learns from QEMU's log of system calls that the program has gone where the stub cannot follow.
 //!
-//! QEMU writes `PID NAME(ARGUMENTS)` before it makes a call, and ` = RESULT` and a line end after
+//! QEMU writes `ID NAME(ARGUMENTS)` before it makes a call, and ` = RESULT` and a line end after
 //! it. Another thread's call may come in between, so a call starts after a line end or a `)`.
+//! The id tells nothing of forks: it is the process's in QEMU 7 and the thread's in QEMU 10.
 
 use std::ffi::CString;
 use std::fs::File;
@@ -89,8 +90,6 @@ impl AsFd for SyscallLog {
 struct Scanner {
     /// The start of the call whose end has not been read yet.
     unfinished: Vec<u8>,
-    /// The process that made the first call.
-    pid: Option<u32>,
 }
 
 impl Scanner {
@@ -98,7 +97,7 @@ impl Scanner {
         let mut escapes = Vec::new();
         for &byte in text {
             if matches!(byte, b')' | b'\n') {
-                escapes.extend(self.finish_call());
+                escapes.extend(self.escape_in_call());
                 self.unfinished.clear();
             } else if self.unfinished.len() < LONGEST_CALL {
                 self.unfinished.push(byte);
@@ -107,17 +106,18 @@ impl Scanner {
         escapes
     }
 
-    fn finish_call(&mut self) -> Option<Escape> {
+    fn escape_in_call(&self) -> Option<Escape> {
         let call = String::from_utf8_lossy(&self.unfinished);
-        let (pid, rest) = call.split_once(' ')?;
-        let (pid, (name, arguments)) = (pid.parse().ok()?, rest.split_once('(')?);
-        let is_first_process = *self.pid.get_or_insert(pid) == pid;
+        let (id, rest) = call.split_once(' ')?;
+        if id.parse::<u32>().is_err() {
+            return None;
+        }
+        let (name, arguments) = rest.split_once('(')?;
+        // QEMU refuses `clone3`, and the C library then falls back on `clone`.
         match name {
             "execve" | "execveat" => Some(Escape::Exec),
             "fork" | "vfork" => Some(Escape::Fork),
             "clone" if !arguments.contains("CLONE_THREAD") => Some(Escape::Fork),
-            // The log does not have the flags of `clone3`, but a child of it has another id.
-            _ if !is_first_process => Some(Escape::Fork),
             _ => None,
         }
     }
@@ -137,7 +137,7 @@ mod tests {
     fn threads_and_paths_that_look_like_calls_are_no_escape() {
         let log = "7 clone3(1,88) = -1 errno=38 (Function not implemented)\n\
             7 clone(CLONE_VM|CLONE_THREAD,child_stack=0x10) = 8\n\
-            7 openat(AT_FDCWD,\"7 fork()\",O_RDONLY) = 3\n";
+            8 openat(AT_FDCWD,\"7 fork()\",O_RDONLY) = 3\n";
         assert_eq!(scan(log), []);
     }
 
@@ -145,6 +145,5 @@ mod tests {
     fn a_call_is_seen_before_it_returns_and_amid_that_of_another_thread() {
         assert_eq!(scan("7 futex(0x10,0)7 execve(\"/x\",{NULL})"), [Escape::Exec]);
         assert_eq!(scan("7 clone(CLONE_VM|CLONE_VFORK|0x11,child_stack=0x10)"), [Escape::Fork]);
-        assert_eq!(scan("7 clone3(1,88) = 8\n8 getpid() = 8\n"), [Escape::Fork]);
     }
 }
