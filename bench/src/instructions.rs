@@ -120,7 +120,7 @@ fn rust(scratch: &Scratch, arch: Architecture, emitter: Emitter) -> Result<Vec<u
 
 /// The linker and the rustc that the harness has for `arch`.
 fn cross_tools(scratch: &Scratch, arch: Architecture) -> Result<[String; 2]> {
-    let selection = Selection { architectures: vec![arch], ..Selection::default() };
+    let selection = Selection { architectures: vec![arch.try_into()?], ..Selection::default() };
     let case = scratch.kit.join("usdt-sys/examples/service.rs");
     let plan =
         Plan::new(&Matrix::load(&scratch.kit.join("matrix.toml"))?, Case::at([case])?, selection)?;
