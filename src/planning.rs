@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use usdt_harness::{Axis, Cache, Case, Matrix, Opt, Plan, Selection, Shard};
-use usdt_notes::Arch;
+use usdt_harness::{Axis, Cache, Case, Choices, Matrix, Opt, Plan, Shard};
+use usdt_notes::Architecture;
 
 include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
@@ -19,7 +19,7 @@ pub struct Tracing {
     profile: Option<String>,
     /// x86_64 or aarch64, in place of the profile's; may be repeated, like every axis
     #[arg(long)]
-    arch: Vec<Arch>,
+    arch: Vec<Architecture>,
     /// builtin, bpftrace, bpftrace-0.23, libbpf, gdb, ...
     #[arg(long)]
     tracer: Vec<String>,
@@ -88,16 +88,15 @@ impl Tracing {
         !self.tracer.is_empty()
     }
 
-    pub fn selection(&self) -> Selection {
-        Selection {
-            profile: self.profile.clone(),
-            architectures: self.arch.clone(),
-            tracers: self.tracer.clone(),
-            always_guest: self.guest,
-            matrix_file: self.matrix.clone(),
-            usdt: std::env::current_exe().ok(),
-            ..Selection::default()
-        }
+    pub fn choices(&self) -> Choices {
+        let mut choices = Choices::default();
+        choices.profile = self.profile.clone();
+        choices.architectures = self.arch.clone();
+        choices.tracers = self.tracer.clone();
+        choices.always_guest = self.guest;
+        choices.matrix_file = self.matrix.clone();
+        choices.usdt = std::env::current_exe().ok();
+        choices
     }
 }
 
@@ -114,7 +113,7 @@ impl Options {
         Ok(Case::find(&self.cases, folders)?)
     }
 
-    pub fn selection(&self) -> Selection {
+    pub fn choices(&self) -> Choices {
         let minor = [
             (Axis::Linker, &self.linker),
             (Axis::Pie, &self.pie),
@@ -122,18 +121,17 @@ impl Options {
             (Axis::Lto, &self.lto),
             (Axis::Header, &self.header),
         ];
-        Selection {
-            compilers: self.compiler.clone(),
-            opts: self.opt.clone(),
-            settings: minor.map(|(axis, values)| (axis, values.clone())).into(),
-            is_pairwise: self.pairwise,
-            shard: self.shard,
-            ..self.tracing.selection()
-        }
+        let mut choices = self.tracing.choices();
+        choices.compilers = self.compiler.clone();
+        choices.opts = self.opt.clone();
+        choices.settings = minor.map(|(axis, values)| (axis, values.clone())).into();
+        choices.is_pairwise = self.pairwise;
+        choices.shard = self.shard;
+        choices
     }
 
     pub fn plan(&self) -> Result<(Plan, Cache)> {
         let (matrix, cache) = self.tracing.open()?;
-        Ok((Plan::new(&matrix, self.cases(&matrix, &cache)?, self.selection())?, cache))
+        Ok((Plan::of(&matrix, self.cases(&matrix, &cache)?, self.choices())?, cache))
     }
 }

@@ -4,20 +4,18 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use usdt_harness::report::details;
-use usdt_harness::{Cache, Case, Matrix, Plan, Runner, Selection, Tools, Verdict};
+use usdt_harness::{Cache, Case, Choices, Matrix, Plan, Runner, Tools, Verdict};
 
 const FOREIGN: &str = if cfg!(target_arch = "x86_64") { "aarch64" } else { "x86_64" };
 
 fn plan(case: &Path) -> Plan {
-    let selection = Selection {
-        architectures: vec![FOREIGN.parse().unwrap()],
-        compilers: vec!["rustc".to_owned()],
-        opts: vec!["O0".parse().unwrap()],
-        tracers: vec!["bpftrace-0.23".to_owned()],
-        ..Selection::default()
-    };
+    let mut choices = Choices::default();
+    choices.architectures = vec![FOREIGN.parse().unwrap()];
+    choices.compilers = vec!["rustc".to_owned()];
+    choices.opts = vec!["O0".parse().unwrap()];
+    choices.tracers = vec!["bpftrace-0.23".to_owned()];
     let cases = Case::at([case]).unwrap();
-    Plan::new(&Matrix::load(Path::new("matrix.toml")).unwrap(), cases, selection).unwrap()
+    Plan::of(&Matrix::load(Path::new("matrix.toml")).unwrap(), cases, choices).unwrap()
 }
 
 /// With the rustc and the linker that the harness has for that architecture.

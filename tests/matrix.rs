@@ -10,9 +10,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 use usdt_harness::report::{Meter, details};
-use usdt_harness::{
-    Cache, Case, Matrix, Outcome, Plan, Progress, Runner, Selection, Tools, Verdict,
-};
+use usdt_harness::{Cache, Case, Choices, Matrix, Outcome, Plan, Progress, Runner, Tools, Verdict};
 
 type Outcomes = BTreeMap<usize, Outcome>;
 
@@ -20,16 +18,10 @@ static CACHE: LazyLock<Cache> = LazyLock::new(|| Cache::locate().unwrap());
 static PLAN: LazyLock<Plan> = LazyLock::new(|| {
     let plan = Matrix::load(Path::new("matrix.toml")).and_then(|matrix| {
         let cases = Case::find(&[], || Ok(matrix.case_folders.clone().unwrap_or_default()))?;
-        let profile = std::env::var("USDT_PROFILE").ok();
-        Plan::new(
-            &matrix,
-            cases,
-            Selection {
-                profile,
-                usdt: Some(env!("CARGO_BIN_EXE_usdt").into()),
-                ..Selection::default()
-            },
-        )
+        let mut choices = Choices::default();
+        choices.profile = std::env::var("USDT_PROFILE").ok();
+        choices.usdt = Some(env!("CARGO_BIN_EXE_usdt").into());
+        Plan::of(&matrix, cases, choices)
     });
     plan.unwrap_or_else(|error| panic!("{error}"))
 });

@@ -1,7 +1,7 @@
 //! The instructions that an untraced site runs: those of a function that has nothing else.
 
 use anyhow::{Context, Result};
-use usdt_harness::{Cache, Case, Matrix, Plan, Selection, Tools};
+use usdt_harness::{Cache, Case, Choices, Matrix, Plan, Tools};
 use usdt_notes::Architecture;
 
 use crate::peers::{Emitter, Probe};
@@ -120,10 +120,10 @@ fn rust(scratch: &Scratch, arch: Architecture, emitter: Emitter) -> Result<Vec<u
 
 /// The linker and the rustc that the harness has for `arch`.
 fn cross_tools(scratch: &Scratch, arch: Architecture) -> Result<[String; 2]> {
-    let selection = Selection { architectures: vec![arch.try_into()?], ..Selection::default() };
+    let selection = Choices { architectures: vec![arch.try_into()?], ..Choices::default() };
     let case = scratch.kit.join("usdt-sys/examples/service.rs");
     let plan =
-        Plan::new(&Matrix::load(&scratch.kit.join("matrix.toml"))?, Case::at([case])?, selection)?;
+        Plan::of(&Matrix::load(&scratch.kit.join("matrix.toml"))?, Case::at([case])?, selection)?;
     let commands = Tools::new(&plan, &Cache::locate()?).compiler_commands(&plan.cells[0]);
     commands.ok().and_then(|commands| commands.try_into().ok()).context("run `usdt setup` first")
 }

@@ -4,39 +4,45 @@
 //! A [`Plan`] crosses [`Case`]s with the axes of a [`Matrix`] profile into [`Cell`]s. A [`Runner`]
 //! takes each through build, notes, untraced run, trace and judgement to an [`Outcome`].
 
-mod arch;
-mod case;
+// Imports go only down this list of layers, which `docs/architecture.md` describes.
+mod released;
+
 pub mod conform;
-mod error;
-mod fetch;
-mod files;
-mod judge;
-mod machine;
-mod matrix;
-mod missing;
-mod outcome;
-mod plan;
-mod process;
 mod random;
 pub mod report;
-mod results;
-mod run;
-mod sync;
-pub mod text;
-mod toolchain;
-mod tools;
-mod tracer;
-mod version;
 
+mod run;
+
+mod build;
+mod judge;
+
+mod plan;
+
+mod case;
+mod matrix;
+
+mod tracer;
+
+mod machine;
+mod toolchain;
+
+mod host;
+
+mod model;
+
+mod base;
+
+pub use base::error::Error;
+pub use base::origin::Origin;
+pub use base::process::{is_interrupted, stop_children_on_signals};
+pub use base::text;
 pub use case::Case;
-pub use error::Error;
-pub use fetch::{Cache, Download};
-pub use matrix::{Axis, Matrix, Opt};
-pub use missing::Missing;
-pub use outcome::{Blame, Culprit, Failure, Origin, Outcome, Stage, Times, Verdict};
-pub use plan::{Cell, Plan, Selection, Shard};
-pub use process::{is_interrupted, stop_children_on_signals};
+pub use host::{Cache, Download, Missing};
+pub use matrix::Matrix;
+pub use model::{Axis, Blame, Culprit, Failure, Opt, Outcome, Stage, Times, Verdict};
+pub use plan::{Cell, Choices, Plan, Shard};
 pub use random::RandomCases;
-pub use run::{Progress, Runner};
-pub use tools::{Need, Tools};
+#[allow(deprecated)]
+pub use released::{Need, Selection};
+pub use run::{Progress, Requirement, Runner, Tools};
 pub use tracer::{SERVE_COMMAND, serve};

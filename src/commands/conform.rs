@@ -51,7 +51,7 @@ pub fn run(options: &Options) -> Result<Status> {
     let folder = options.keep.as_deref().unwrap_or(scratch.path());
     let is_empty = folder.read_dir().map_or(true, |mut files| files.next().is_none());
     ensure!(is_empty, "{} is not empty", folder.display());
-    let survey = Survey::new(&matrix, &options.spec, options.tracing.selection(), folder)?;
+    let survey = Survey::of(&matrix, &options.spec, options.tracing.choices(), folder)?;
     let mut runner = Runner::new(&survey.plan, &cache);
     (runner.jobs, runner.keeps_folders) = (options.jobs.unwrap_or(runner.jobs), false);
     let mut meter = Meter::start(survey.plan.cells.len());

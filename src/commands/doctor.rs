@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use usdt_harness::text::printable_line;
-use usdt_harness::{Need, Plan, Tools};
+use usdt_harness::{Plan, Requirement, Tools};
 
 use crate::output::{Status, Stdout};
 use crate::planning;
@@ -23,7 +23,7 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<Status> {
     let (plan, cache) = options.planning.plan()?;
-    let needs = Tools::new(&plan, &cache).needs();
+    let needs = Tools::new(&plan, &cache).requirements();
     let missing = || needs.iter().filter_map(|need| need.state.as_ref().err());
     let mut stdout = Stdout::new();
     if options.packages {
@@ -38,21 +38,22 @@ pub fn run(options: &Options) -> Result<Status> {
     Ok(if options.packages || missing().next().is_none() { Status::Well } else { Status::Faulty })
 }
 
-fn as_json(need: &Need, plan: &Plan) -> serde_json::Value {
+fn as_json(need: &Requirement, plan: &Plan) -> serde_json::Value {
     let missing = need.state.as_ref().err();
     serde_json::json!({
         "name": need.name,
-        "arch": need.arch.name(),
+        "arch": need.architecture.name(),
         "found": need.state.as_ref().ok(),
         "problem": missing.map(|missing| &missing.problem),
         "remedy": missing.map(|missing| missing.remedy(&plan.setup_command())),
     })
 }
 
-pub fn as_line(need: &Need, plan: &Plan) -> String {
+pub fn as_line(need: &Requirement, plan: &Plan) -> String {
     let (word, detail) = match &need.state {
         Ok(found) => ("ok", found.clone()),
         Err(missing) => ("MISSING", missing.explanation(&plan.setup_command())),
     };
-    printable_line(&format!("{word:7} {:7} {:13} {detail}", need.arch, need.name)).into_owned()
+    printable_line(&format!("{word:7} {:7} {:13} {detail}", need.architecture, need.name))
+        .into_owned()
 }

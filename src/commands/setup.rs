@@ -10,7 +10,8 @@ use crate::planning;
 pub fn run(options: &planning::Options) -> Result<Status> {
     let (plan, cache) = options.plan()?;
     let mut downloads: Vec<Download> = Vec::new();
-    for missing in Tools::new(&plan, &cache).needs().into_iter().filter_map(|need| need.state.err())
+    for missing in
+        Tools::new(&plan, &cache).requirements().into_iter().filter_map(|need| need.state.err())
     {
         for download in missing.downloads {
             if download.can_start() && !downloads.contains(&download) {
@@ -27,7 +28,7 @@ pub fn run(options: &planning::Options) -> Result<Status> {
             Ok(()) => {}
         }
     }
-    let needs = Tools::new(&plan, &cache).needs();
+    let needs = Tools::new(&plan, &cache).requirements();
     let mut stdout = Stdout::new();
     needs.iter().try_for_each(|need| stdout.line(doctor::as_line(need, &plan)))?;
     stdout.flush()?;

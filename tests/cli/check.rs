@@ -5,6 +5,7 @@ use usdt_notes::Architecture;
 use crate::sandbox::{FOREIGN, Sandbox};
 
 const FAULTS: &str = include_str!("../../harness/src/conform/faults.c");
+const NOTE: &str = include_str!("../../harness/src/conform/note.h");
 
 /// Each finding's code and severity.
 fn findings(sandbox: &Sandbox, line: &str, status: i32) -> Vec<String> {
@@ -64,7 +65,7 @@ fn sites_that_disagree_are_found() {
 #[test]
 fn each_fault_of_placement_gets_its_code_on_both_architectures() {
     let sandbox = Sandbox::new();
-    sandbox.write("faults.c", FAULTS);
+    sandbox.write("faults.c", FAULTS).write("note.h", NOTE);
     for target in ["x86_64-linux-gnu", "aarch64-linux-gnu"] {
         for (flags, expected) in [
             ("-DSECTION=.probes -DOFFSET=0", None),

@@ -17,7 +17,7 @@ fn the_table_behind_check_is_what_the_tracers_do() {
         let row = table
             .rows()
             .iter()
-            .find(|row| reading["arch"] == row.arch.name() && reading["spec"] == row.spec);
+            .find(|row| reading["arch"] == row.architecture.name() && reading["spec"] == row.spec);
         let column = table.tracers().iter().position(|tracer| reading["tracer"] == *tracer);
         reading["verdict"] != row.unwrap().effects[column.unwrap()].name()
     };
@@ -34,7 +34,7 @@ fn the_manual_has_the_same_table() {
         let only = table
             .only(&Vec::from_iter(lines.next().unwrap().split(" | ").skip(1).map(str::to_owned)))
             .unwrap();
-        let rows = only.rows().iter().filter(|row| section.starts_with(row.arch.name()));
+        let rows = only.rows().iter().filter(|row| section.starts_with(row.architecture.name()));
         let cells = |row: &usdt_notes::check::Row| {
             row.effects.iter().map(|effect| effect.name()).collect::<Vec<_>>()
         };

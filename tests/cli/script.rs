@@ -1,6 +1,6 @@
 //! `usdt script`, with what it writes run by real bpftrace.
 
-use usdt_notes::{Arch, probed_program};
+use usdt_notes::Architecture;
 
 use crate::sandbox::{NATIVE, Sandbox};
 
@@ -47,7 +47,7 @@ fn each_bpftrace_prints_names_signs_and_strings() {
 fn odd_names_and_paths_stay_text() {
     let (sandbox, path) = (Sandbox::new(), r#"it's "a" $1 {é}, x"#);
     let probes = [("a b", "100%s", "-4@$-1"), ("a", "x\n}", ""), ("a", "wide", "16@%rax")];
-    sandbox.write(path, probed_program(Arch::X86_64, &probes));
+    sandbox.write(path, Architecture::X86_64.probed_program(&probes));
     let run = sandbox
         .usdt(&["script", path])
         .exits(0)
@@ -65,7 +65,7 @@ fn odd_names_and_paths_stay_text() {
     }
 
     sandbox
-        .write("a*", probed_program(Arch::X86_64, &probes))
+        .write("a*", Architecture::X86_64.probed_program(&probes))
         .run("usdt script a*")
         .exits(2)
         .says(&["use a link"]);

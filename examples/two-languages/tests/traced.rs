@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use usdt_harness::report::details;
-use usdt_harness::{Cache, Case, Matrix, Plan, Runner, Selection, Verdict};
+use usdt_harness::{Cache, Case, Choices, Matrix, Plan, Runner, Verdict};
 
 #[test]
 fn both_languages_deliver_the_struct_whole() {
@@ -15,15 +15,13 @@ fn both_languages_deliver_the_struct_whole() {
         "expect: storage:write 8192 1024 \"C\"",
     ];
     std::fs::write(case, directives.map(|line| format!("//@ {line}\n")).concat()).unwrap();
-    let selection = Selection {
-        architectures: vec![std::env::consts::ARCH.parse().unwrap()],
-        compilers: vec!["gcc".to_owned()],
-        opts: vec!["O0".parse().unwrap()],
-        ..Selection::default()
-    };
+    let mut choices = Choices::default();
+    choices.architectures = vec![std::env::consts::ARCH.parse().unwrap()];
+    choices.compilers = vec!["gcc".to_owned()];
+    choices.opts = vec!["O0".parse().unwrap()];
     let matrix = Matrix::load(Path::new("../../matrix.toml")).unwrap();
     let cases = Case::at([case]).unwrap();
-    let (plan, cache) = (Plan::new(&matrix, cases, selection).unwrap(), Cache::locate().unwrap());
+    let (plan, cache) = (Plan::of(&matrix, cases, choices).unwrap(), Cache::locate().unwrap());
     let outcomes = Runner::new(&plan, &cache).outcomes(|_| {}).unwrap();
     assert_eq!(
         outcomes[0].verdict,

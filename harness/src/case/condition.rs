@@ -2,21 +2,22 @@
 
 use std::cmp::Ordering;
 
-use usdt_notes::Arch;
+use usdt_notes::Architecture;
 
-use crate::matrix::{Axis, Family, Opt, Setting, TracerFamily};
-use crate::text::unknown;
-use crate::version::Version;
+use crate::base::text::unknown;
+use crate::base::version::Version;
+use crate::model::{Axis, AxisValue, CompilerFamily, Opt, Setting};
+use crate::tracer::{FAMILIES, TracerFamily, family_named};
 
 const KERNEL: &str = "linux";
 
 /// What is known of a cell. A version is absent until its tool has been found.
 #[derive(Clone, Copy)]
-pub(crate) struct Facts<'a> {
-    pub arch: Arch,
+pub(crate) struct CellFacts<'a> {
+    pub arch: Architecture,
     pub opt: Opt,
-    pub family: Family,
-    pub tracer: TracerFamily,
+    pub compiler: CompilerFamily,
+    pub tracer: &'static dyn TracerFamily,
     pub setting: &'a Setting,
     pub variant: Option<&'a str>,
     pub compiler_version: Option<&'a Version>,
@@ -36,12 +37,12 @@ struct Term {
 
 #[derive(Clone, Debug)]
 enum Subject {
-    Arch(Arch),
+    Architecture(Architecture),
     Opt(Opt),
     Variant(String),
-    Compiler(Family, Option<Bound>),
-    Setting(Axis, String),
-    Tracer(TracerFamily, Option<Bound>),
+    Compiler(CompilerFamily, Option<Bound>),
+    Setting(AxisValue),
+    Tracer(&'static dyn TracerFamily, Option<Bound>),
     Kernel(Option<Bound>),
 }
 
@@ -58,7 +59,7 @@ impl Condition {
         text.split(',').map(alternatives).collect::<Result<_, _>>().map(Self)
     }
 
-    pub fn holds(&self, facts: Facts<'_>) -> bool {
+    pub fn holds(&self, facts: CellFacts<'_>) -> bool {
         self.0
             .iter()
             .all(|terms| terms.iter().any(|term| term.subject.holds(facts) != term.is_negated))
@@ -85,7 +86,7 @@ impl Condition {
         self.0
             .iter()
             .flatten()
-            .any(|term| matches!(term.subject, Subject::Setting(Axis::Header, _)))
+            .any(|term| matches!(term.subject, Subject::Setting(AxisValue::Header(_))))
     }
 }
 
@@ -97,24 +98,15 @@ impl Term {
         let axis = Axis::ALL.into_iter().find(|axis| axis.name() == name.trim());
         if let Some((axis, value)) = axis.zip(bound.strip_prefix('=').map(str::trim)) {
             // A header that the user names can only be told from the two that have names.
-            let known = axis.values().iter().copied();
-            let value = known
-                .clone()
-                .find(|known| *known == value)
-                .ok_or_else(|| unknown("value", value, known))?;
-            return Ok(Self {
-                is_negated: positive.is_some(),
-                subject: Subject::Setting(axis, value.to_owned()),
-            });
+            let subject = Subject::Setting(axis.named(value, "value")?);
+            return Ok(Self { is_negated: positive.is_some(), subject });
         }
         let (name, bound) = (name.trim(), Bound::parse(bound)?);
         let subject = if let Some(family) =
-            Family::ALL.into_iter().find(|family| family.name() == name)
+            CompilerFamily::ALL.into_iter().find(|family| family.name() == name)
         {
             Subject::Compiler(family, bound)
-        } else if let Some(family) =
-            TracerFamily::ALL.into_iter().find(|family| family.name() == name)
-        {
+        } else if let Some(family) = family_named(name) {
             Subject::Tracer(family, bound)
         } else if name == KERNEL {
             Subject::Kernel(bound)
@@ -123,14 +115,17 @@ impl Term {
         } else if variants.iter().any(|variant| variant == name) {
             Subject::Variant(name.to_owned())
         } else if let Ok(arch) = name.parse() {
-            Subject::Arch(arch)
+            Subject::Architecture(arch)
         } else if let Ok(opt) = name.parse() {
             Subject::Opt(opt)
         } else {
             let opts = Opt::ALL.map(|opt| opt.to_string());
-            let fixed = Arch::ALL.map(Arch::name).into_iter().chain(Family::ALL.map(Family::name));
+            let fixed = Architecture::ALL
+                .iter()
+                .map(|arch| arch.name())
+                .chain(CompilerFamily::ALL.map(CompilerFamily::name));
             let known = fixed
-                .chain(TracerFamily::ALL.map(TracerFamily::name))
+                .chain(FAMILIES.iter().map(|family| family.name()))
                 .chain([KERNEL])
                 .chain(opts.iter().chain(variants).map(String::as_str));
             return Err(unknown("condition", name, known));
@@ -140,20 +135,20 @@ impl Term {
 }
 
 impl Subject {
-    fn holds(&self, facts: Facts<'_>) -> bool {
+    fn holds(&self, facts: CellFacts<'_>) -> bool {
         let within = |bound: &Option<Bound>, version: Option<&Version>| {
             bound.as_ref().is_none_or(|bound| {
                 version.is_some_and(|v| (bound.accepts)(v.compare(&bound.version)))
             })
         };
         match self {
-            Self::Arch(arch) => *arch == facts.arch,
+            Self::Architecture(arch) => *arch == facts.arch,
             Self::Opt(opt) => *opt == facts.opt,
             Self::Variant(variant) => facts.variant == Some(variant),
             Self::Compiler(family, bound) => {
-                *family == facts.family && within(bound, facts.compiler_version)
+                *family == facts.compiler && within(bound, facts.compiler_version)
             }
-            Self::Setting(axis, value) => facts.setting.get(*axis) == value,
+            Self::Setting(value) => facts.setting.get(value.axis()) == *value,
             Self::Tracer(family, bound) => {
                 *family == facts.tracer && within(bound, facts.tracer_version)
             }
@@ -183,12 +178,12 @@ mod tests {
     use super::*;
 
     fn holds(text: &str) -> bool {
-        let facts = Facts {
-            arch: Arch::Aarch64,
+        let facts = CellFacts {
+            arch: Architecture::Aarch64,
             opt: "O2".parse().unwrap(),
-            family: Family::Gcc,
-            tracer: TracerFamily::Bpftrace,
-            setting: &Setting::default().with(Axis::Linker, "lld"),
+            compiler: CompilerFamily::Gcc,
+            tracer: family_named("bpftrace").unwrap(),
+            setting: &Setting { linker: Some(crate::model::Linker::Lld), ..Setting::default() },
             variant: Some("lto"),
             compiler_version: Some(&"12.2.0".parse().unwrap()),
             tracer_version: Some(&"0.23.2".parse().unwrap()),

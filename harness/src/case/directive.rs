@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use regex::Regex;
 
+use super::condition::Condition;
 use super::pattern::{self, Pattern, SpecPattern};
-use super::{Clause, Condition, ProbeName, Value};
-use crate::error::Result;
-use crate::text::unknown;
-use crate::{Origin, Stage};
+use super::value::Value;
+use crate::base::error::Result;
+use crate::base::origin::Origin;
+use crate::base::text::unknown;
+use crate::model::{Clause, Linker, ProbeName, Stage};
 
 const MARK: &str = "//@";
 const NAMES: [&str; 19] = [
@@ -35,7 +37,6 @@ const NAMES: [&str; 19] = [
 ];
 
 const FEATURES: [&str; 2] = ["nop10", "disable"];
-const LINKERS: [&str; 4] = ["bfd", "gold", "lld", "mold"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Directive {
@@ -59,9 +60,9 @@ pub(crate) enum Kind {
     /// A function, and its instructions up to the first return.
     Code(String, Vec<Pattern>),
     Flags(Vec<String>),
-    /// Of usdt-sys.
+    /// Features of usdt-sys.
     Features(Vec<&'static str>),
-    Linker(&'static str),
+    Linker(Linker),
     /// A file to generate typed probes from.
     Provider(PathBuf),
     /// An executable to trace in place of building one.
@@ -76,7 +77,7 @@ pub(crate) enum Kind {
 #[derive(Clone, Debug)]
 pub(crate) struct Xfail {
     pub stage: Stage,
-    /// Must occur in the failure's message or in what was found.
+    /// This must occur in the failure's message or in what was found.
     pub symptom: Option<Regex>,
     pub reason: String,
 }
@@ -86,6 +87,20 @@ pub(crate) enum Library {
     Static,
     Shared,
     Rlib,
+}
+
+impl Directive {
+    /// Whether it can make a cell fail. A cell that has none such checks nothing.
+    pub fn is_expectation(&self) -> bool {
+        match &self.kind {
+            Kind::Expect(..) | Kind::Note(..) | Kind::Code(..) => true,
+            Kind::Output(pattern) | Kind::Traced(pattern) | Kind::Untraced(pattern) => {
+                matches!(pattern, Pattern::One(_))
+            }
+            Kind::Xfail(xfail) => xfail.stage == Stage::Build,
+            _ => false,
+        }
+    }
 }
 
 /// A directive cut into its parts. Conditions can be parsed only once the variants are known.
@@ -204,7 +219,12 @@ impl Line {
                     .map(|name| one_of("feature", name, &FEATURES))
                     .collect::<Result<_, _>>()?,
             ),
-            "linker" => Kind::Linker(one_of("linker", body, &LINKERS)?),
+            "linker" => Kind::Linker(
+                Linker::ALL
+                    .into_iter()
+                    .find(|linker| linker.name() == body)
+                    .ok_or_else(|| unknown("linker", body, Linker::ALL.map(Linker::name)))?,
+            ),
             "provider" => Kind::Provider(self.file()?),
             "program" => Kind::Program(self.file()?),
             "library" => Kind::Library(match body {

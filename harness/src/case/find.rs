@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::{Case, Language};
-use crate::error::{At, Error, Result};
+use crate::base::error::{At, Error, Result};
 
 /// A case that has not been read yet, so that a malformed one stops only runs that select it.
 #[derive(Clone)]

@@ -1,22 +1,19 @@
 //! A case: a program, with what is expected of it in comments.
 
-mod clause;
 mod condition;
 mod directive;
 mod find;
 mod pattern;
 mod value;
 
-use std::fmt;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::error::{At, Result};
-use crate::files::read_text;
-use crate::matrix::{Axis, Family, TracerFamily};
-pub(crate) use clause::Clause;
-pub(crate) use condition::{Condition, Facts};
+use crate::base::digest::digest;
+use crate::base::error::{At, Result};
+use crate::base::files::read_text;
+use crate::model::{CompilerFamily, Header};
+pub(crate) use condition::{CellFacts, Condition};
 pub(crate) use directive::{Directive, Kind, Library, Xfail};
 pub(crate) use pattern::{Pattern, match_all};
 pub(crate) use value::Value;
@@ -41,16 +38,15 @@ pub struct Case {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
-    /// Absolute, as compilers run in the build folder.
+    /// This is absolute, as compilers run in the build folder.
     pub path: PathBuf,
     pub language: Language,
     /// Whether it includes SystemTap's header, which is a package of its own.
     pub uses_sdt: bool,
-    /// That header has no semaphores that several probes share.
+    /// Whether several of its probes share a semaphore, which SystemTap's header cannot do.
     pub uses_explicit_semaphore: bool,
-    /// Of the text that the directives were read from. It counts in the keys of the cache.
-    #[expect(dead_code)]
-    digest: String,
+    /// The digest of the text that the directives were read from, for the keys of the cache.
+    pub digest: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,40 +67,9 @@ impl Language {
     }
 }
 
-/// `provider:name`
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct ProbeName {
-    pub provider: String,
-    pub name: String,
-}
-
-impl FromStr for ProbeName {
-    type Err = String;
-
-    /// Takes only what is safe to write into a tracer's script.
-    fn from_str(text: &str) -> Result<Self, String> {
-        let is_plain = |part: &str| {
-            !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        };
-        match text.split_once(':') {
-            Some((provider, name)) if is_plain(provider) && is_plain(name) => {
-                Ok(Self { provider: provider.to_owned(), name: name.to_owned() })
-            }
-            _ => Err(format!("`{text}` is not `provider:name` in ASCII letters, digits and `_`")),
-        }
-    }
-}
-
-impl fmt::Display for ProbeName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.provider, self.name)
-    }
-}
-
 impl Case {
     /// Each variant of the case at `path`, whose sources are `files`.
     fn load(name: &str, path: &Path, files: &[(PathBuf, Language)]) -> Result<Vec<Self>> {
-        std::sync::LazyLock::force(&crate::results::STARTED);
         let (mut lines, mut sources) = (Vec::new(), Vec::new());
         for (index, (file, language)) in files.iter().enumerate() {
             let text = read_text(file)?;
@@ -118,7 +83,7 @@ impl Case {
                 uses_sdt,
                 uses_explicit_semaphore: text.contains("USDT_DEFINE_SEMA")
                     || text.contains("USDT_DECLARE_SEMA"),
-                digest: crate::results::digest(&text),
+                digest: digest(&text),
             });
         }
         if let Some(extra) = lines.get(MAX_DIRECTIVES) {
@@ -202,16 +167,16 @@ impl Case {
 
     /// Whether there is a cell for these facts. A case with any Rust in it is rustc's, and one that
     /// traces only through its own clauses is bpftrace's.
-    pub(crate) fn applies(&self, facts: Facts<'_>) -> bool {
+    pub(crate) fn applies(&self, facts: CellFacts<'_>) -> bool {
         let has =
             |is_wanted: fn(&Kind) -> bool| self.directives.iter().any(|one| is_wanted(&one.kind));
-        let needs_bpftrace = has(|kind| matches!(kind, Kind::Bpftrace(_)))
+        let needs_clauses = has(|kind| matches!(kind, Kind::Bpftrace(_)))
             && !has(|kind| matches!(kind, Kind::Expect(..)));
         let needs_our_header = has(|kind| matches!(kind, Kind::Note(..) | Kind::Code(..)))
-            && crate::judge::check_expects_something(&self.directives(facts)).is_err();
-        self.has(Language::Rust) == (facts.family == Family::Rustc)
-            && (facts.tracer == TracerFamily::Bpftrace || !needs_bpftrace)
-            && (facts.setting.chosen(Axis::Header).is_none() || !needs_our_header)
+            && !self.directives(facts).iter().any(|directive| directive.is_expectation());
+        self.has(Language::Rust) == (facts.compiler == CompilerFamily::Rustc)
+            && (facts.tracer.runs_clauses() || !needs_clauses)
+            && (facts.setting.header == Header::Ours || !needs_our_header)
             && self.directives(facts).iter().all(|directive| match &directive.kind {
                 Kind::Only(condition) => condition.holds(facts),
                 _ => true,
@@ -220,11 +185,11 @@ impl Case {
 
     /// The directives that hold in a cell. Clauses are for bpftrace alone, and what is said of notes
     /// and code is said of our header, unless it names another.
-    pub(crate) fn directives(&self, facts: Facts<'_>) -> Vec<&Directive> {
+    pub(crate) fn directives(&self, facts: CellFacts<'_>) -> Vec<&Directive> {
         let is_meant = |directive: &Directive| match directive.kind {
-            Kind::Bpftrace(_) | Kind::Output(_) => facts.tracer == TracerFamily::Bpftrace,
+            Kind::Bpftrace(_) | Kind::Output(_) => facts.tracer.runs_clauses(),
             Kind::Note(..) | Kind::Code(..) => {
-                facts.setting.chosen(Axis::Header).is_none() || directive.condition.names_header()
+                facts.setting.header == Header::Ours || directive.condition.names_header()
             }
             _ => true,
         };

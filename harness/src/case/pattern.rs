@@ -12,9 +12,9 @@ pub(crate) enum Pattern {
 /// Where a list of items first departs from a list of patterns.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Mismatch {
-    /// May be one past the last pattern: there are items left over.
+    /// This is one past the last pattern if items are left over.
     pub pattern: usize,
-    /// May be one past the last item: they ran out.
+    /// This is one past the last item if they ran out.
     pub item: usize,
 }
 
@@ -77,7 +77,7 @@ pub(crate) fn match_all<'a>(
 #[derive(Clone, Debug)]
 pub(crate) enum SpecPattern {
     Whole(Regex),
-    /// One pattern an argument, so that `4@*` cannot swallow the arguments after it.
+    /// Each argument has a pattern, so that `4@*` cannot swallow the arguments after it.
     Arguments(Vec<Pattern>),
 }
 
@@ -99,7 +99,7 @@ impl SpecPattern {
 }
 
 fn words(spec: &str) -> Vec<String> {
-    usdt_notes::arguments(spec, None).map(|argument| argument.to_string()).collect()
+    usdt_notes::slots(spec, None).map(|slot| slot.to_string()).collect()
 }
 
 #[cfg(test)]

@@ -45,7 +45,9 @@ impl Fields {
             for value in values {
                 let field =
                     Field { offset: fields.size().next_multiple_of(size), signed, size, value };
-                (field.decode(&value.to_le_bytes()) == Some(value)).then_some(())?;
+                if field.decode(&value.to_le_bytes()) != Some(value) {
+                    return None;
+                }
                 fields.0.push(field);
             }
         }

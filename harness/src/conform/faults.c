@@ -19,6 +19,8 @@
 //@ expect(13-arguments): conform:form 1 2 3 4 5 6 7 8 9 10 11 12 13
 //@ expect(!7-arguments, !9-arguments, !13-arguments): conform:form 1
 //@ expect(two-semaphores): conform:form 2
+#include "note.h"
+
 #define TEXT_(x) #x
 #define TEXT(x) TEXT_(x)
 
@@ -32,18 +34,8 @@
 #define LOAD(n) "mov x0, " #n "\n"
 #endif
 
-#ifdef NO_BASE
-#define BASE "0"
-#else
-#define BASE "base"
-__asm__(".pushsection .stapsdt.base,\"a\"\nbase: .byte 0\n.popsection");
-#endif
-
-#define NOTE(site, semaphore, spec) \
-	".pushsection .note.stapsdt,\"\",%note\n.balign 4\n.4byte 8, 2f - 1f, 3\n.asciz \"stapsdt\"\n" \
-	"1: .8byte " site ", " BASE ", " semaphore "\n.asciz \"conform\", \"form\", \"" spec "\"\n" \
-	"2: .balign 4\n.popsection\n"
-#define SITE(semaphore, spec) __asm__ volatile("3: nop\n" NOTE("3b", semaphore, spec))
+#define FORM(spec) ".asciz \"conform\", \"form\", \"" spec "\""
+#define SITE(semaphore, spec) __asm__ volatile("3: nop\n" NOTE("3b", semaphore, FORM(spec)))
 
 #define FIRST_7 ARGUMENT(1) ARGUMENT(2) ARGUMENT(3) ARGUMENT(4) ARGUMENT(5) ARGUMENT(6) ARGUMENT(7)
 #define FIRST_9 FIRST_7 ARGUMENT(8) ARGUMENT(9)
@@ -71,11 +63,11 @@ int main(void)
 #endif
 #elif defined(NOT_A_NOP)
 	/* As if the code had moved by one instruction, and its note had not. */
-	__asm__ volatile(LOAD(99) "3: " LOAD(1) "nop\n" NOTE("3b", "0", REGISTER));
+	__asm__ volatile(LOAD(99) "3: " LOAD(1) "nop\n" NOTE("3b", "0", FORM(REGISTER)));
 #else
 	SITE("0", ARGUMENT(1));
 #ifdef DEAD_SITE
-	__asm__ volatile(NOTE("0x11", "0", ARGUMENT(1)));
+	__asm__ volatile(NOTE("0x11", "0", FORM(ARGUMENT(1))));
 #endif
 #endif
 	return 0;

@@ -2,24 +2,25 @@
 //! exactly there. Those programs are ordinary cases, so one that a tracer refuses is set apart from
 //! its batch like any other.
 
-mod aarch64;
+mod assembly;
 mod placement;
 mod program;
 mod table;
-mod x86_64;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use serde::Serialize;
 use usdt_notes::check::{Effect, Support};
-use usdt_notes::{Arch, Argument, Operand};
+use usdt_notes::{Architecture, Operand, Slot};
 
-use crate::error::{Error, Result};
-use crate::files::write_file;
-use crate::matrix::Family;
-use crate::report::distinct;
-use crate::{Case, Matrix, Outcome, Plan, Selection, Stage, Verdict};
+use crate::base::error::{Error, Result};
+use crate::base::files::write_file;
+use crate::base::text::distinct;
+use crate::case::Case;
+use crate::matrix::Matrix;
+use crate::model::{Compiler, CompilerFamily, Outcome, Stage, Verdict};
+use crate::plan::{Choices, Plan};
 pub use table::{Format, table};
 
 const PROFILE: &str = "conform";
@@ -32,7 +33,7 @@ const CONTROL: &str = "<control>";
 pub struct Survey {
     /// The cells to run.
     pub plan: Plan,
-    /// By the selector of the case.
+    /// The spec that each case tries, by the selector of the case.
     specs: HashMap<String, String>,
     /// Why some specs have no case.
     untried: Vec<String>,
@@ -62,7 +63,7 @@ pub struct Reading {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Gap {
-    /// Which, and why.
+    /// Which readings are lacking, and why.
     pub message: String,
     /// Whether a tool is not installed, as opposed to broken.
     pub is_missing_tool: bool,
@@ -71,31 +72,31 @@ pub struct Gap {
 impl Survey {
     /// Writes a case for each of `specs` into `folder`, or for each built-in one if there are none.
     /// A spec is tried on those of the chosen architectures whose syntax it has.
-    pub fn new(
+    pub fn of(
         matrix: &Matrix,
         specs: &[String],
-        mut selection: Selection,
+        mut choices: Choices,
         folder: &Path,
     ) -> Result<Self> {
         let default = if matrix.profile(PROFILE).is_ok() { PROFILE } else { "quick" };
-        let profile = matrix
-            .profile(selection.profile.get_or_insert(default.into()))
-            .map_err(Error::Other)?;
-        let is_c = |compiler: &&crate::matrix::Compiler| compiler.family != Family::Rustc;
+        let profile =
+            matrix.profile(choices.profile.get_or_insert(default.into())).map_err(Error::Other)?;
+        let is_c = |compiler: &&Compiler| compiler.family != CompilerFamily::Rustc;
         let compiler = profile.compilers.iter().find(is_c).map_or("gcc", |compiler| &compiler.name);
-        (selection.compilers, selection.opts) =
+        (choices.compilers, choices.opts) =
             (vec![compiler.to_owned()], vec!["O1".parse().map_err(Error::Other)?]);
-        let architectures = if selection.architectures.is_empty() {
+        let architectures = if choices.architectures.is_empty() {
             profile.architectures
         } else {
-            selection.architectures.clone()
+            choices.architectures.clone()
         };
-        let (mut forms, mut untried): (Vec<(Arch, &str)>, _) = (Vec::new(), Vec::new());
+        let (mut forms, mut untried): (Vec<(Architecture, &str)>, _) = (Vec::new(), Vec::new());
         for spec in specs.iter().map(|spec| spec.trim()) {
             let before = forms.len();
             // A bare number is a constant on arm64, and only in Intel syntax on x86-64.
-            let is_own =
-                |arch: Arch| !matches!(Argument::parse(spec, Some(arch)).operand, Operand::Text(_));
+            let is_own = |arch: Architecture| {
+                !matches!(Slot::parse(spec, Some(arch)).operand, Operand::Text(_))
+            };
             let has_owner = architectures.iter().copied().any(is_own);
             let problems: Vec<_> = architectures
                 .iter()
@@ -112,10 +113,11 @@ impl Survey {
             }
         }
         if specs.is_empty() {
-            forms.extend(Support::built_in().rows().iter().map(|row| (row.arch, row.spec)));
+            forms.extend(Support::built_in().rows().iter().map(|row| (row.architecture, row.spec)));
         } else if forms.is_empty() {
             return Err(Error::Other(untried.join("\n")));
         }
+        write_file(&folder.join("note.h"), include_str!("note.h"))?;
         let (mut selectors, mut by_selector) = (Vec::new(), HashMap::new());
         for &arch in &architectures {
             let own = distinct(forms.iter().filter(|(of, _)| *of == arch).map(|(_, spec)| *spec));
@@ -129,7 +131,7 @@ impl Survey {
                 selectors.push(selector);
             }
         }
-        let plan = Plan::new(matrix, Case::at(&selectors)?, selection)?;
+        let plan = Plan::of(matrix, Case::at(&selectors)?, choices)?;
         Ok(Self { plan, specs: by_selector, untried })
     }
 
@@ -193,7 +195,7 @@ impl Reading {
 }
 
 /// The text of the case, and what to add to its path to select it.
-fn source(arch: Arch, spec: &str) -> Result<(String, String), String> {
+fn source(arch: Architecture, spec: &str) -> Result<(String, String), String> {
     let Some(fault) = spec.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')) else {
         return Ok((program::case(arch, spec)?, String::new()));
     };

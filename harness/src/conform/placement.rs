@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use usdt_notes::{Arch, Argument, Bank, Constant, Layout, Memory, Operand, Register, Symbol};
+use usdt_notes::{Architecture, Bank, Constant, Layout, Memory, Operand, Register, Slot, Symbol};
 
 /// The address of the program's data, which is linked there so that every address is known here.
 pub(super) const ARENA: u64 = 0x2000_0000;
@@ -10,7 +10,7 @@ pub(super) const ARENA: u64 = 0x2000_0000;
 pub(super) const MARGIN: u64 = 256;
 pub(super) const POISON: u8 = 0x5a;
 const LARGEST_SIZE: u32 = 256;
-/// Small, and no power of two, for the parts of an address that are free to choose.
+/// The parts of an address that are free to choose are small, and no power of two.
 const INDEX: u64 = 3;
 const BASE: u64 = 24;
 
@@ -18,7 +18,7 @@ const BASE: u64 = 24;
 pub(super) struct Placement<'a> {
     pub value: Vec<u8>,
     pub is_signed: bool,
-    /// By DWARF number. The others hold poison.
+    /// The values of general registers, by DWARF number. The others hold poison.
     pub general: BTreeMap<u8, u64>,
     pub vector: Option<(u8, [u8; 16])>,
     /// Where in the arena the value is.
@@ -38,7 +38,7 @@ fn distinctive(size: usize) -> Vec<u8> {
 }
 
 impl<'a> Placement<'a> {
-    pub fn of(argument: &Argument<'a>, arch: Arch) -> Result<Self, String> {
+    pub fn of(argument: &Slot<'a>, arch: Architecture) -> Result<Self, String> {
         let register =
             |name| arch.register(name).ok_or_else(|| format!("nothing can be put in `{name}`"));
         let operand = argument.understood("").ok_or("its operand is not understood")?;
@@ -93,7 +93,7 @@ impl<'a> Placement<'a> {
         self.set_value(i128::from(ARENA + MARGIN) + symbol.offset.unwrap_or(0));
     }
 
-    /// As much of the value as fits.
+    /// The register gets as much of the value as fits.
     fn in_register(&mut self, register: Register) {
         let mut bytes = [POISON; 16];
         bytes[register.offset.into()..]
@@ -118,7 +118,9 @@ impl<'a> Placement<'a> {
     ) -> Option<()> {
         let are_general =
             [base, index].iter().flatten().all(|one| one.bank == Bank::General && one.width >= 4);
-        (are_general && memory.segment != Some("gs")).then_some(())?;
+        if !are_general || memory.segment == Some("gs") {
+            return None;
+        }
         self.is_thread_local = memory.segment.is_some();
         let origin = if self.is_thread_local { 0 } else { ARENA };
         let scale = u64::from(memory.index.and_then(|index| index.scale).unwrap_or(1));
@@ -163,6 +165,6 @@ impl<'a> Placement<'a> {
         self.general.insert(unknown, (needed(offset) / factor as i64).cast_unsigned());
         (self.offset, self.thread_register) =
             (Some(offset), self.is_thread_local.then_some(unknown));
-        (factor == 1 || !self.is_thread_local).then_some(())
+        if factor == 1 || !self.is_thread_local { Some(()) } else { None }
     }
 }

@@ -2,27 +2,16 @@
 
 use std::fmt::Write;
 
-use usdt_notes::{Arch, arguments};
+use usdt_notes::{Architecture, slots};
 
+use super::assembly::assembly;
 use super::placement::{ARENA, MARGIN, POISON, Placement};
-use super::{aarch64, x86_64};
 
 /// The arguments on each side, which show whether the tracer has lost count.
 const NEIGHBOURS: [u64; 2] = [0x1122_3344_5566_7788, 0x0102_0304_0506_0708];
 
-/// What differs between architectures.
-pub(super) struct Assembly {
-    /// The DWARF number and the operand of some registers that can hold the neighbours.
-    pub spare: [(u8, &'static str); 4],
-    /// The body of a function that loads the registers, runs `site`, and returns. It may keep the
-    /// stack pointer at `usdt_saved`, and finds the vector's bytes at `usdt_vector`.
-    pub function: fn(&Placement<'_>, site: &str) -> Result<String, String>,
-}
-
-/// What a general register holds if the argument does not use it.
-pub(super) fn poison(number: u8) -> u64 {
-    u64::from_le_bytes([POISON; 8]) ^ u64::from(number)
-}
+/// This line of the assembly stands for the macro in `note.h`.
+const NOTE_LINE: &str = "NOTE";
 
 fn bytes(bytes: impl IntoIterator<Item = u8>) -> String {
     format!(
@@ -31,14 +20,11 @@ fn bytes(bytes: impl IntoIterator<Item = u8>) -> String {
     )
 }
 
-pub(super) fn case(arch: Arch, spec: &str) -> Result<String, String> {
-    let [argument] = arguments(spec, Some(arch)).collect::<Vec<_>>()[..] else {
+pub(super) fn case(arch: Architecture, spec: &str) -> Result<String, String> {
+    let [argument] = slots(spec, Some(arch)).collect::<Vec<_>>()[..] else {
         return Err("it is not one argument".to_owned());
     };
-    let assembly = match arch {
-        Arch::X86_64 => x86_64::ASSEMBLY,
-        Arch::Aarch64 => aarch64::ASSEMBLY,
-    };
+    let assembly = assembly(arch).ok_or("no program can be written for that architecture")?;
     let mut placement = Placement::of(&argument, arch)?;
     let spare: Vec<_> = assembly
         .spare
@@ -48,27 +34,25 @@ pub(super) fn case(arch: Arch, spec: &str) -> Result<String, String> {
     placement
         .general
         .extend(spare.iter().zip(NEIGHBOURS).map(|((number, _), value)| (*number, value)));
-    // As numbers, so that no spec can be anything but text.
-    let whole_spec =
+    // The strings are written as numbers, so that no spec can be anything but text.
+    let strings =
         bytes(format!("conform\0form\0-8@{} {spec} -8@{}\0", spare[0].1, spare[1].1).bytes());
-    let site = format!(
-        "3: nop\n.pushsection .note.stapsdt,\"\",%note\n.balign 4\n.4byte 8, 2f - 1f, 3\n.asciz \"stapsdt\"\n\
-         1: .8byte 3b, usdt_base, 0\n{whole_spec}2: .balign 4\n.popsection\n"
-    );
-    let code = (assembly.function)(&placement, &site)?;
+    let code = (assembly.function)(&placement, &format!("3: nop\n{NOTE_LINE}\n"))?;
     let text = format!(
-        ".pushsection .stapsdt.base,\"a\"\nusdt_base: .byte 0\n.popsection\n{}\
-         .pushsection .text\n.balign 4\n.type usdt_site, %function\nusdt_site:\n{code}\
+        "{}.pushsection .text\n.balign 4\n.type usdt_site, %function\nusdt_site:\n{code}\
          .size usdt_site, . - usdt_site\n.popsection\n",
         data(&placement)
     );
-    let quoted: String =
-        text.lines().map(|line| format!("\t\"{}\\n\"\n", line.replace('"', "\\\""))).collect();
+    let as_c = |line: &str| match line {
+        NOTE_LINE => format!("\tNOTE(\"3b\", \"0\", \"{}\")\n", strings.trim_end()),
+        _ => format!("\t\"{}\\n\"\n", line.replace('"', "\\\"")),
+    };
+    let quoted: String = text.lines().map(as_c).collect();
     let [before, after] = NEIGHBOURS;
     Ok(format!(
         "//@ flags: -fno-pie -no-pie -Wl,--section-start=.arena={ARENA:#x}\n\
          //@ expect: conform:form {before:#x} {} {after:#x}\n\
-         __asm__(\n{quoted});\n\nvoid usdt_site(void);\nextern volatile char usdt_arena[];\n\n\
+         #include \"note.h\"\n\n__asm__(\n{quoted});\n\nvoid usdt_site(void);\nextern volatile char usdt_arena[];\n\n\
          int main(void)\n{{\n\t/* A tracer cannot fault a page in. */\n\tusdt_arena[0] = usdt_arena[0];\n\
          \tusdt_site();\n\treturn 0;\n}}\n",
         expectation(&placement)

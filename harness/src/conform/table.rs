@@ -1,8 +1,7 @@
 //! Draws readings as a table of specs against tracers.
 
 use super::Reading;
-use crate::report::distinct;
-use crate::text::printable_line;
+use crate::base::text::{distinct, printable_line};
 
 /// How to draw a [`table`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

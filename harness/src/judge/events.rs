@@ -1,9 +1,9 @@
 //! Compares the events that a tracer reported with those that a case expects.
 
-use super::Notes;
-use crate::case::{Directive, Kind, ProbeName, Value};
-use crate::tracer::{Event, Observed, Reads};
-use crate::{Failure, Origin, Stage};
+use crate::base::origin::Origin;
+use crate::case::{Directive, Kind, Value};
+use crate::model::{Cause, Event, EventMismatch, Notes, Observed, ProbeName, Problem, Reads};
+use crate::tracer::Watch;
 
 /// Where Linux can map a program's memory.
 const USER_ADDRESSES: std::ops::Range<u64> = 1 << 16..1 << 56;
@@ -24,7 +24,7 @@ fn expected<'a>(directives: &[&'a Directive]) -> Vec<Expected<'a>> {
 
 /// What a tracer must read for [`check_events`]. Probes that no `expect:` names are watched too,
 /// so that their events count as extra.
-pub(crate) fn watches(directives: &[&Directive], notes: &Notes) -> Vec<(ProbeName, Vec<Reads>)> {
+pub(crate) fn watches(directives: &[&Directive], notes: &Notes) -> Vec<Watch> {
     let expected = expected(directives);
     let is_attached = |probe: &&ProbeName| {
         !expected.is_empty()
@@ -40,7 +40,7 @@ pub(crate) fn watches(directives: &[&Directive], notes: &Notes) -> Vec<(ProbeNam
                 reads.lengths.extend(value.pointee_size());
             }
         }
-        let everywhere = notes.arguments(probe).map(|site| site.len()).min().unwrap_or(0);
+        let everywhere = notes.sites_of(probe).map(|site| site.len()).min().unwrap_or(0);
         all.iter_mut().skip(everywhere).for_each(|reads| reads.is_optional = true);
         (probe.clone(), all)
     };
@@ -51,43 +51,44 @@ pub(crate) fn check_events(
     directives: &[&Directive],
     notes: &Notes,
     events: &[Event],
-) -> Result<(), Failure> {
+) -> Result<(), Problem> {
     let expected = expected(directives);
     let agree = |(expected, event): &(&Expected<'_>, &Event)| {
         *expected.probe == event.probe && first_wrong_argument(expected, event, notes).is_none()
     };
     let at = expected.iter().zip(events).take_while(agree).count();
-    let position =
-        format!("event {} of {} expected, {} seen", at + 1, expected.len(), events.len());
-    let failure = |problem: &str| Failure::new(Stage::Events, format!("{problem} ({position})"));
+    let problem = |mismatch| {
+        let (expected, seen) = (expected.len(), events.len());
+        Problem::new(Cause::Events { mismatch, position: at, expected, seen })
+    };
     let shown = |event: &Event| show(event, like(&expected, at, event), notes);
     Err(match (expected.get(at), events.get(at)) {
         (None, None) => return Ok(()),
         (Some(expected), None) => {
-            failure("missing event").at(expected.origin).found("no further event")
+            problem(EventMismatch::Missing).at(expected.origin).found("no further event")
         }
         (None, Some(event)) => {
-            let extra = failure("extra event after the last one expected").found(shown(event));
-            Failure { expectation: expected.last().map(|last| last.origin.clone()), ..extra }
+            let extra = problem(EventMismatch::ExtraAtEnd).found(shown(event));
+            Problem { expectation: expected.last().map(|last| last.origin.clone().into()), ..extra }
         }
         (Some(this), Some(event)) => {
             let wrong_argument =
                 first_wrong_argument(this, event, notes).filter(|_| *this.probe == event.probe);
-            let problem = match wrong_argument {
+            let mismatch = match wrong_argument {
                 _ if events.len() < expected.len()
                     && expected[at..].iter().any(|later| agree(&(later, event))) =>
                 {
-                    "missing event: another came in its place".to_owned()
+                    EventMismatch::Replaced
                 }
                 _ if events.len() > expected.len()
                     && events[at..].iter().any(|later| agree(&(this, later))) =>
                 {
-                    "extra event before this one".to_owned()
+                    EventMismatch::ExtraBefore
                 }
-                Some(index) => format!("wrong value in arg{index}"),
-                None => "another probe fired".to_owned(),
+                Some(argument) => EventMismatch::WrongValue { argument },
+                None => EventMismatch::OtherProbe,
             };
-            failure(&problem).at(this.origin).found(shown(event))
+            problem(mismatch).at(this.origin).found(shown(event))
         }
     })
 }
@@ -134,7 +135,7 @@ fn first_wrong_argument(expected: &Expected<'_>, event: &Event, notes: &Notes) -
 fn integers(observed: &Observed, event: &Event, index: usize, notes: &Notes) -> Vec<i128> {
     let Some(word) = observed.word else { return Vec::new() };
     let signs = notes
-        .arguments(&event.probe)
+        .sites_of(&event.probe)
         .filter_map(|site| Some(site.get(index)?.layout.is_some_and(|l| l.signed)));
     signs.map(|signed| if signed { word.cast_signed().into() } else { word.into() }).collect()
 }

@@ -1,8 +1,8 @@
 //! Takes detaching off a run's clock.
 //!
 //! The kernel needs a tenth of a second to detach a probe, does one at a time, and attaches none
-//! meanwhile. It detaches when the last copy of the probe's descriptor closes. So a tracer's
-//! descriptors are sent into a socket that nobody reads, and the tracer can be ended at once. The
+//! meanwhile. It detaches when the last copy of the probe's descriptor closes. So a listener's
+//! descriptors are sent into a socket that nobody reads, and the listener can be ended at once. The
 //! socket belongs to one idle shell, which exits when the run is over and pays for them all.
 
 use std::io::{self, IoSlice, PipeWriter};
@@ -15,7 +15,7 @@ use std::process::{Command, Stdio};
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open};
 
-use crate::process::{Group, while_none_starts};
+use crate::base::process::{Group, while_none_starts};
 
 /// The kernel's limit for one message is 253.
 const PER_MESSAGE: usize = 250;

@@ -10,9 +10,9 @@ use tempfile::NamedTempFile;
 
 use super::job::Job;
 use super::qemu::Qemu;
-use crate::error::{At, Error, Result};
-use crate::process::{Group, is_interrupted};
-use crate::text::abridged;
+use crate::base::error::{At, Error, Result};
+use crate::base::process::{Group, is_interrupted};
+use crate::base::text::abridged;
 
 const READY: &str = "usdt-guest-ready";
 /// The file is sparse, so this costs nothing.

@@ -10,8 +10,8 @@ use nix::unistd::{Pid, geteuid};
 
 use super::detacher::Detacher;
 use super::job::{Job, OUT, SCRIPT};
-use crate::error::{At, Error, Result};
-use crate::process::{Command, Group, is_interrupted};
+use crate::base::error::{At, Error, Result};
+use crate::base::process::{Command, Group, is_interrupted};
 
 const TRACEFS: &str = "/sys/kernel/tracing";
 
@@ -21,8 +21,8 @@ pub(crate) struct Host {
     detacher: LazyLock<Option<Detacher>>,
 }
 
-/// Whether bpftrace can run here. Root in a container or a user namespace is not enough.
-pub(super) fn can_trace() -> bool {
+/// Whether a job on the host can attach probes in the kernel. Root in a container or a user namespace is not enough.
+pub(crate) fn has_privileges() -> bool {
     const CAP_SYS_ADMIN: u64 = 1 << 21;
     let read = |path| std::fs::read_to_string(path).unwrap_or_default();
     let status = read("/proc/self/status");
@@ -42,19 +42,18 @@ impl Host {
 
     pub(super) fn run(&self, job: &Job) -> Result<()> {
         let (deadline, folder) = (job.seal()?, job.folder());
-        // Says on its output that the script has run, and then stays until its input closes.
+        // This shell says on its output that the script has run, and then stays until its input closes.
         let script = format!("sh {SCRIPT} </dev/null >{OUT}/job.log 2>&1; echo; read -r _");
-        // Newer tracers need tracefs, and a private namespace leaves the host's mounts as they are.
-        // One for processes ends them all with the job, even those that start a session of their own.
-        let command = match can_trace() {
-            true => {
-                Command::new("unshare").args(["--pid", "--fork", "--mount-proc", "sh", "-c"]).arg(
-                    format!("[ -e {TRACEFS}/events ] || mount -t tracefs none {TRACEFS}; {script}"),
-                )
-            }
-            false => Command::new("sh").args(["-c", &format!("export USDT_SETSID=; {script}")]),
+        // Attaching may need tracefs, and a private namespace leaves the host's mounts as they are.
+        // A namespace for processes ends them all with the job, even those that start a session of their own.
+        let command = if has_privileges() {
+            Command::new("unshare").args(["--pid", "--fork", "--mount-proc", "sh", "-c"]).arg(
+                format!("[ -e {TRACEFS}/events ] || mount -t tracefs none {TRACEFS}; {script}"),
+            )
+        } else {
+            Command::new("sh").args(["-c", &format!("export USDT_SETSID=; {script}")])
         };
-        // As bare as a guest's, so that the user's BPFTRACE_* settings change no verdict.
+        // The environment is as bare as a guest's, so that the user's settings change no verdict.
         let environment = [
             ("PATH", std::env::var_os("PATH").unwrap_or_default()),
             ("USDT_CPU", next_cpu().to_string().into()),
@@ -76,7 +75,7 @@ impl Host {
             Ok(_) => return Err(Error::Other("a job on the host was killed".to_owned())),
             Err(_) => return Err(Error::Other("a job on the host timed out".to_owned())),
         }
-        if let Some(detacher) = job.leaves_tracer.then(|| self.detacher.as_ref()).flatten() {
+        if let Some(detacher) = job.leaves_listener().then(|| self.detacher.as_ref()).flatten() {
             let _ = detacher.relieve(&group);
         }
         drop((group, keep));

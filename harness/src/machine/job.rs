@@ -1,67 +1,37 @@
 //! A job: a folder with a shell script, which leaves its results in `out`.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
-use nix::sys::signal::Signal;
 use tempfile::TempDir;
 
-use crate::error::{At, Result};
-use crate::files::write_program;
-use crate::report::must_be_reproducible;
-use crate::text::abridged;
-use crate::{Failure, Stage};
+use super::step::Step;
+use crate::base::error::{At, Result};
+use crate::base::files::write_program;
+use crate::base::text::abridged;
+use crate::model::{Problem, Program, RunResult};
 
 pub(super) const SCRIPT: &str = "run.sh";
 pub(super) const OUT: &str = "out";
-/// Time for the script's own work around each program, under emulation on a loaded host.
-const OVERHEAD: Duration = Duration::from_secs(30);
-
-/// A built case, ready to be copied into jobs.
-#[derive(Debug)]
-pub(crate) struct Program {
-    pub folder: PathBuf,
-    /// The executable and its shared libraries.
-    pub files: Vec<String>,
-    /// Of those files.
-    pub digest: String,
-    pub deadline: Duration,
-}
+/// The time for a job's own work, and for that around each step, under emulation on a loaded host.
+const JOB_OVERHEAD: Duration = Duration::from_secs(30);
+const STEP_OVERHEAD: Duration = Duration::from_secs(2);
+const AT_FIXED_ADDRESSES: &str =
+    "USDT_RANDOMISED=\nsettle() { exec env -i PATH=\"$PATH\" linux64 -R \"$@\"; }\n";
 
 pub(crate) struct Job {
     folder: TempDir,
-    script: String,
-    deadline: Duration,
-    /// Whether a tracer is still attached when the script ends, for the machine to end.
-    pub leaves_tracer: bool,
-}
-
-/// How a program ended, and what it printed.
-#[derive(Clone, Debug)]
-pub(crate) struct Ran {
-    /// As a shell reports it.
-    pub status: i32,
-    pub stdout: Vec<u8>,
-    pub stderr: String,
+    steps: Vec<Step>,
+    /// A wrong value is often an address, so a reproducible report needs them fixed.
+    has_fixed_addresses: bool,
 }
 
 impl Job {
-    pub fn new(scratch: &Path) -> Result<Self> {
+    pub fn new(scratch: &Path, has_fixed_addresses: bool) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("job-").tempdir_in(scratch).at(scratch)?;
         fs::create_dir(folder.path().join(OUT)).at(folder.path())?;
-        // A wrong value is often an address, or a part of one.
-        let fixed = if must_be_reproducible() {
-            "USDT_RANDOMISED=\nsettle() { exec env -i PATH=\"$PATH\" linux64 -R \"$@\"; }\n"
-        } else {
-            ""
-        };
-        Ok(Self {
-            folder,
-            script: include_str!("job.sh").to_owned() + fixed,
-            deadline: OVERHEAD,
-            leaves_tracer: false,
-        })
+        Ok(Self { folder, steps: Vec::new(), has_fixed_addresses })
     }
 
     pub fn add_file(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
@@ -69,7 +39,7 @@ impl Job {
     }
 
     /// Puts `program` in the folder `name`. It is a copy, since a probe attaches to a file's inode,
-    /// and a link would let another job's tracer see it.
+    /// and a link would let another job's listener hear it.
     pub fn add_program(&self, name: usize, program: &Program) -> Result<()> {
         program.files.iter().try_for_each(|file| {
             let source = program.folder.join(file);
@@ -77,11 +47,13 @@ impl Job {
         })
     }
 
-    /// Appends shell code that ends by itself within `limit`.
-    pub fn add_step(&mut self, code: &str, limit: Duration) {
-        self.script.push_str(code);
-        self.script.push('\n');
-        self.deadline += limit + Duration::from_secs(2);
+    pub fn add_step(&mut self, step: Step) {
+        self.steps.push(step);
+    }
+
+    /// Whether a listener still runs when the script ends, for the machine to end.
+    pub(super) fn leaves_listener(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Listen(listener, _) if !listener.exits))
     }
 
     pub fn folder(&self) -> &Path {
@@ -90,22 +62,29 @@ impl Job {
 
     /// Writes the script, and returns how long it may take.
     pub(super) fn seal(&self) -> Result<Duration> {
-        self.add_file(SCRIPT, &self.script).map(|()| self.deadline)
+        let mut script = [include_str!("job.sh"), include_str!("listener.sh")].concat();
+        if self.has_fixed_addresses {
+            script += AT_FIXED_ADDRESSES;
+        }
+        script.extend(self.steps.iter().map(Step::code));
+        self.add_file(SCRIPT, script)?;
+        let steps: Duration = self.steps.iter().map(|step| step.deadline() + STEP_OVERHEAD).sum();
+        Ok(JOB_OVERHEAD + steps)
     }
 
     /// What `out/NAME.status`, `.stdout` and `.stderr` hold, if the script got that far.
-    pub fn result(&self, name: impl std::fmt::Display) -> Option<Ran> {
+    pub fn result(&self, name: impl std::fmt::Display) -> Option<RunResult> {
         let read = |suffix| self.read(&format!("{name}.{suffix}"));
-        Some(Ran {
+        Some(RunResult {
             status: String::from_utf8(read("status")?).ok()?.trim().parse().ok()?,
             stdout: read("stdout")?,
             stderr: String::from_utf8_lossy(&read("stderr")?).into_owned(),
         })
     }
 
-    pub fn required_result(&self, name: impl std::fmt::Display) -> Result<Ran, Failure> {
+    pub fn required_result(&self, name: impl std::fmt::Display) -> Result<RunResult, Problem> {
         self.result(name)
-            .ok_or_else(|| Failure::new(Stage::Setup, "the job left no result").found(self.log()))
+            .ok_or_else(|| Problem::breakdown("the job left no result").found(self.log()))
     }
 
     /// What the script itself printed, which explains a missing result.
@@ -116,27 +95,5 @@ impl Job {
     /// A file that the script has left in `out`.
     pub fn read(&self, file: &str) -> Option<Vec<u8>> {
         fs::read(self.folder().join(OUT).join(file)).ok()
-    }
-}
-
-impl Ran {
-    /// `timeout` gives 124, or 137 if it had to follow up with SIGKILL.
-    pub fn has_timed_out(&self) -> bool {
-        matches!(self.status, 124 | 137)
-    }
-
-    /// What went wrong, if anything.
-    pub fn complaint(&self) -> Option<String> {
-        Some(match (self.status, Signal::try_from(self.status - 128)) {
-            (0, _) => return None,
-            (_, Ok(Signal::SIGKILL)) => "timed out or was killed".to_owned(),
-            _ if self.has_timed_out() => "timed out (status 124)".to_owned(),
-            (_, Ok(signal)) => format!("crashed with {signal} (status {})", self.status),
-            (status, _) => format!("exited with status {status}"),
-        })
-    }
-
-    pub fn printed(&self) -> String {
-        abridged(&format!("{}{}", String::from_utf8_lossy(&self.stdout), self.stderr))
     }
 }

@@ -4,10 +4,10 @@
 # the process group can end a job, it sets USDT_SETSID to nothing.
 
 ulimit -c 0
-# By its path, or busybox's commands would run their own.
+# It is called by its path, or busybox's commands would run their own.
 timeout=$(command -v timeout)
 
-# Redefined where addresses must be the same in every run.
+# This is redefined where addresses must be the same in every run.
 settle() {
 	exec "$@"
 }
@@ -18,12 +18,23 @@ run_program() {
 	shift 2
 	(
 		cd "$folder" || exit
-		# 16 MiB, so that a program that prints for ever cannot fill the disk.
+		# The limit is 16 MiB, so that a program that prints for ever cannot fill the disk.
 		ulimit -f 32768
 		# In a session of its own, a signal to its group reaches nothing of ours.
 		# shellcheck disable=SC2086 # it may be empty
 		settle "$timeout" --foreground -k 1 "$seconds" ${USDT_SETSID-setsid} "$@" ./main
 	) </dev/null >"out/$folder.stdout" 2>"out/$folder.stderr" 3<&-
 	echo $? >"out/$folder.status"
+}
+
+# run_tool NAME SECONDS DESCRIPTOR-FOR-ERRORS COMMAND...
+run_tool() {
+	local name=$1 seconds=$2 errors=$3
+	shift 3
+	(
+		ulimit -f 32768
+		settle "$timeout" --foreground -s KILL "$seconds" "$@" 2>&"$errors"
+	) </dev/null >"out/$name.stdout" 2>"out/$name.stderr"
+	echo $? >"out/$name.status"
 }
 

@@ -5,27 +5,30 @@ mod guest;
 mod host;
 mod job;
 mod qemu;
+mod step;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use usdt_notes::Arch;
+use usdt_notes::Architecture;
 
-use crate::arch::{is_native, platform};
-use crate::error::Result;
-use crate::fetch::image::{INITRAMFS, KERNEL};
-use crate::fetch::{Cache, Recipe, Root};
-use crate::matrix::TracerFamily;
-use crate::process::{Command, find_program};
-use crate::sync::lock;
-use crate::{Missing, Plan};
+use crate::base::digest::Fingerprint;
+use crate::base::error::Result;
+use crate::base::process::{Command, find_program};
+use crate::base::sync::lock;
+use crate::host::image::{INITRAMFS, KERNEL};
+use crate::host::platform::{is_native, platform};
+use crate::host::{Cache, Missing, Recipe, Root};
+use crate::model::GuestSettings;
 use guest::Guest;
 use host::Host;
-pub(crate) use job::{Job, Program, Ran};
+pub(crate) use host::has_privileges;
+pub(crate) use job::Job;
 use qemu::Qemu;
+pub(crate) use step::{Listener, ProgramStep, Step, ToolStep};
 
-/// Where programs of one architecture are traced.
+/// Where programs of one architecture run.
 pub(crate) enum Machine {
     Host(Host),
     Guests(Pool),
@@ -38,19 +41,9 @@ pub(crate) struct Pool {
     idle: Mutex<Vec<Guest>>,
 }
 
-/// Whether a tracer of this family serves the plan's programs for `arch` on the host itself.
-pub(crate) fn is_host(plan: &Plan, arch: Arch, family: TracerFamily) -> bool {
-    let is_own = is_native(arch) && !plan.selection.always_guest;
-    match family {
-        TracerFamily::Builtin => true,
-        TracerFamily::Gdb => is_own,
-        TracerFamily::Bpftrace | TracerFamily::Libbpf => is_own && host::can_trace(),
-    }
-}
-
 impl Machine {
     /// It runs programs for another architecture under qemu-user.
-    pub fn host(arch: Arch) -> Result<Self, Missing> {
+    pub fn host(arch: Architecture) -> Result<Self, Missing> {
         let emulator = (!is_native(arch)).then(|| {
             let name = format!("qemu-{arch}");
             let program =
@@ -62,8 +55,9 @@ impl Machine {
 
     /// `roots` are those that jobs may use. A guest gets a disk for each that the cache has.
     pub fn guests(
-        plan: &Plan,
-        arch: Arch,
+        arch: Architecture,
+        settings: GuestSettings,
+        boot_deadline: Duration,
         roots: Vec<Root>,
         cache: &Cache,
     ) -> Result<Self, Missing> {
@@ -71,8 +65,8 @@ impl Machine {
             Missing::both(Recipe::Guest(arch).locate(cache), qemu::locate(arch, cache))?;
         let disks = roots.into_iter().flat_map(|root| Recipe::Disk(root).locate(cache)).collect();
         Ok(Self::Guests(Pool {
-            qemu: Qemu { program, arch, settings: plan.guest, image, disks },
-            boot_deadline: plan.timeouts.boot,
+            qemu: Qemu { program, arch, settings, image, disks },
+            boot_deadline,
             idle: Mutex::default(),
         }))
     }
@@ -106,11 +100,19 @@ impl Machine {
     }
 
     /// With [`Self::files`], all that a verdict could owe to this machine.
-    pub fn identity(&self) -> String {
-        match self {
-            Self::Host(_) => format!("{:?}", rustix::system::uname()),
-            Self::Guests(pool) => format!("{:?}", (pool.qemu.settings, &pool.qemu.image)),
-        }
+    pub fn fingerprint(&self) -> String {
+        let kind = Fingerprint::default().field("kind", self.description());
+        let whole = match self {
+            Self::Host(_) => {
+                let kernel = rustix::system::uname();
+                let parts = [kernel.release(), kernel.version()];
+                kind.list("kernel", parts.map(|part| part.to_string_lossy().into_owned()))
+            }
+            Self::Guests(Pool { qemu, .. }) => {
+                kind.field("memory", qemu.settings.memory.to_string()).field("image", &qemu.image)
+            }
+        };
+        whole.finish()
     }
 
     pub fn files(&self) -> Vec<PathBuf> {

@@ -2,22 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use usdt_notes::Arch;
+use usdt_notes::Architecture;
 
-use crate::Missing;
-use crate::arch::{host_arch, is_native, platform};
-use crate::fetch::image::{DISK, GUEST_SUITE, INITRAMFS, KERNEL};
-use crate::fetch::{Cache, Recipe, Root};
-use crate::matrix::GuestSettings;
-use crate::process::Command;
+use crate::base::digest::digest;
+use crate::base::process::Command;
+use crate::host::Missing;
+use crate::host::image::{DISK, GUEST_SUITE, INITRAMFS, KERNEL};
+use crate::host::platform::{is_native, platform};
+use crate::host::{Cache, Recipe, Root, host_architecture};
+use crate::model::GuestSettings;
 
-/// No hardening, self-tests or lazy RCU: under emulation each costs seconds a run.
+/// These turn off hardening, self-tests and lazy RCU, each of which costs seconds under emulation.
 const KERNEL_OPTIONS: &str =
     "loglevel=1 panic=-1 mitigations=off nokaslr cryptomgr.notests rcupdate.rcu_expedited=1";
 
 /// QEMU comes from the cache because installing it takes root, and can make apt remove other packages.
-pub(super) fn locate(arch: Arch, cache: &Cache) -> Result<Command, Missing> {
-    let root = Root::new(GUEST_SUITE, host_arch("QEMU")?, [platform(arch).qemu_package]);
+pub(super) fn locate(arch: Architecture, cache: &Cache) -> Result<Command, Missing> {
+    let root = Root::new(GUEST_SUITE, host_architecture("QEMU")?, [platform(arch).qemu_package]);
     let folder = Recipe::Folder(root.clone()).locate(cache)?;
     let firmware =
         ["usr/share/qemu", "usr/share/seabios"].map(|path| ["-L".into(), folder.join(path)]);
@@ -26,7 +27,7 @@ pub(super) fn locate(arch: Arch, cache: &Cache) -> Result<Command, Missing> {
 
 pub(super) struct Qemu {
     pub program: Command,
-    pub arch: Arch,
+    pub arch: Architecture,
     pub settings: GuestSettings,
     /// The folder with the kernel and initramfs.
     pub image: PathBuf,
@@ -81,10 +82,9 @@ impl Qemu {
     }
 }
 
-/// The same in every plan, so that a tracer's command is too.
+/// A disk's name, which is the same in every plan so that commands that name its files are too.
 pub(super) fn serial(folder: &Path) -> String {
-    crate::results::digest(folder.file_name().unwrap_or_default().as_encoded_bytes())[..8]
-        .to_owned()
+    digest(folder.file_name().unwrap_or_default().as_encoded_bytes())[..8].to_owned()
 }
 
 fn disk(serial: &str, file: &Path, option: &str) -> [String; 4] {
@@ -103,7 +103,7 @@ fn disk(serial: &str, file: &Path, option: &str) -> [String; 4] {
 mod tests {
     use super::*;
 
-    fn command_line(arch: Arch, settings: GuestSettings) -> String {
+    fn command_line(arch: Architecture, settings: GuestSettings) -> String {
         let qemu = Qemu {
             program: Command::new("qemu"),
             arch,
@@ -116,7 +116,7 @@ mod tests {
 
     #[test]
     fn a_guest_is_emulated_and_has_no_network() {
-        for arch in Arch::ALL {
+        for &arch in Architecture::ALL {
             let line = command_line(arch, GuestSettings::default());
             assert!(
                 line.contains("-nodefaults")
@@ -129,7 +129,7 @@ mod tests {
 
     #[test]
     fn kvm_is_used_only_for_the_hosts_own_architecture() {
-        for arch in Arch::ALL {
+        for &arch in Architecture::ALL {
             let line = command_line(arch, GuestSettings { kvm: true, ..GuestSettings::default() });
             assert_eq!(line.contains("-accel kvm -cpu host"), is_native(arch));
         }

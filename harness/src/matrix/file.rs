@@ -2,22 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::num::NonZero;
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
-use usdt_notes::Arch;
+use usdt_notes::Architecture;
 
-use super::{Family, Opt, TracerFamily};
+use crate::base::text::unknown;
+use crate::model::{CompilerFamily, GuestSettings, Opt, Timeouts};
+use crate::tracer::{FAMILIES, TracerFamily, family_named};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct MatrixFile {
     pub cases: Option<Vec<PathBuf>>,
-    pub architectures: Option<Vec<Parsed<Arch>>>,
+    pub architectures: Option<Vec<Parsed<Architecture>>>,
     pub opts: Option<Vec<Parsed<Opt>>>,
     #[serde(default)]
     pub compilers: BTreeMap<Spanned<String>, CompilerTable>,
@@ -34,16 +34,16 @@ pub(super) struct MatrixFile {
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct CompilerTable {
-    pub family: Option<Family>,
+    pub family: Option<CompilerFamily>,
     #[serde(default)]
-    pub programs: BTreeMap<Parsed<Arch>, PathBuf>,
+    pub programs: BTreeMap<Parsed<Architecture>, PathBuf>,
     pub conda: Option<Parsed<Word>>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct TracerTable {
-    pub family: Option<TracerFamily>,
+    pub family: Option<Parsed<NamedFamily>>,
     pub program: Option<PathBuf>,
     pub debian: Option<Parsed<Word>>,
 }
@@ -51,7 +51,7 @@ pub(super) struct TracerTable {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ProfileTable {
-    pub architectures: Option<Vec<Parsed<Arch>>>,
+    pub architectures: Option<Vec<Parsed<Architecture>>>,
     pub compilers: Option<Vec<Spanned<String>>>,
     pub opts: Option<Vec<Parsed<Opt>>>,
     pub tracers: Option<Vec<Spanned<String>>>,
@@ -64,46 +64,6 @@ pub(super) struct ProfileTable {
     pub pairwise: bool,
     #[serde(default)]
     pub required: bool,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct GuestSettings {
-    /// Applies to guests of the host's own architecture.
-    pub kvm: bool,
-    /// In MiB.
-    pub memory: NonZero<u32>,
-}
-
-impl Default for GuestSettings {
-    fn default() -> Self {
-        Self { kvm: false, memory: const { NonZero::new(2048).unwrap() } }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Timeouts {
-    #[serde(deserialize_with = "seconds")]
-    pub build: Duration,
-    #[serde(deserialize_with = "seconds")]
-    pub run: Duration,
-    #[serde(deserialize_with = "seconds")]
-    pub tracer: Duration,
-    #[serde(deserialize_with = "seconds")]
-    pub boot: Duration,
-}
-
-impl Default for Timeouts {
-    fn default() -> Self {
-        let [build, run, tracer, boot] = [120, 10, 300, 120].map(Duration::from_secs);
-        Self { build, run, tracer, boot }
-    }
-}
-
-fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
-    NonZero::<u32>::deserialize(deserializer)
-        .map(|seconds| Duration::from_secs(seconds.get().into()))
 }
 
 /// A value that parses as it does on the command line. It may be written as an integer or a boolean.
@@ -124,6 +84,18 @@ impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Parsed<T> {
             }
         };
         text.parse().map(Self).map_err(de::Error::custom)
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct NamedFamily(pub &'static dyn TracerFamily);
+
+impl FromStr for NamedFamily {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let known = FAMILIES.iter().map(|family| family.name());
+        family_named(name).map(Self).ok_or_else(|| unknown("family of tracers", name, known))
     }
 }
 

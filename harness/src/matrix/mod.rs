@@ -1,29 +1,23 @@
 //! `matrix.toml`: the axes, and the profiles that choose from them.
 
+mod entries;
 mod file;
-mod opt;
-mod setting;
-mod tracer;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use toml::Spanned;
-use usdt_notes::Arch;
+use usdt_notes::Architecture;
 
-use crate::Origin;
-use crate::error::{Error, Result};
-use crate::files::read_text;
-use crate::text::unknown;
-use crate::version::Version;
-use file::{CompilerTable, MatrixFile, Parsed, Word};
-pub(crate) use file::{GuestSettings, Timeouts};
-pub use opt::Opt;
-pub use setting::Axis;
-pub(crate) use setting::Setting;
-pub(crate) use tracer::{Tracer, TracerFamily};
+use crate::base::error::{Error, Result};
+use crate::base::files::read_text;
+use crate::base::origin::Origin;
+use crate::base::text::unknown;
+use crate::host::platform::default_architectures;
+use crate::model::{Axis, AxisValue, Compiler, GuestSettings, Opt, Timeouts};
+use crate::tracer::TracerEntry;
+use file::{CompilerTable, MatrixFile, Parsed};
 
 /// A parsed and checked `matrix.toml`.
 #[derive(Debug)]
@@ -33,85 +27,21 @@ pub struct Matrix {
     pub(crate) guest: GuestSettings,
     pub(crate) timeouts: Timeouts,
     compilers: Vec<Compiler>,
-    tracers: Vec<Tracer>,
+    tracers: Vec<TracerEntry>,
     profiles: BTreeMap<String, Profile>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Family {
-    Gcc,
-    Clang,
-    Rustc,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Compiler {
-    pub name: String,
-    pub family: Family,
-    /// The `12` of `gcc-12`.
-    pub version: Option<String>,
-    /// If there are any, these are the compiler and nothing else is looked for.
-    pub programs: BTreeMap<Arch, PathBuf>,
-    /// The version to fetch from conda-forge if it is not installed.
-    pub conda: Option<String>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Profile {
-    pub architectures: Vec<Arch>,
+    pub architectures: Vec<Architecture>,
     pub compilers: Vec<Compiler>,
     pub opts: Vec<Opt>,
-    pub tracers: Vec<Tracer>,
+    pub tracers: Vec<TracerEntry>,
     /// The minor axes that it has values for.
-    pub settings: BTreeMap<Axis, Vec<String>>,
+    pub settings: BTreeMap<Axis, Vec<AxisValue>>,
     pub is_pairwise: bool,
     /// Whether a missing tool is a failure and not a skip.
     pub required: bool,
-}
-
-impl Family {
-    pub const ALL: [Self; 3] = [Self::Gcc, Self::Clang, Self::Rustc];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Gcc => "gcc",
-            Self::Clang => "clang",
-            Self::Rustc => "rustc",
-        }
-    }
-}
-
-impl Compiler {
-    fn new(name: &str, table: CompilerTable, folder: &Path) -> Result<Self, String> {
-        name.parse::<Word>()?;
-        let (stem, version) = match name.split_once('-') {
-            Some((stem, version)) if version.parse::<Version>().is_ok() => (stem, Some(version)),
-            _ => (name, None),
-        };
-        let by_name = Family::ALL.into_iter().find(|family| family.name() == stem);
-        let is_locatable = by_name.is_some() || !table.programs.is_empty() || table.conda.is_some();
-        let family = table.family.or(by_name).filter(|_| is_locatable).ok_or_else(|| {
-            format!("`{name}` is not a name like gcc-12, clang or rustc, so it needs `family` and `programs`")
-        })?;
-        if family == Family::Clang && table.conda.is_some() {
-            return Err("`conda` fetches gcc and rustc only".to_owned());
-        }
-        let programs =
-            table.programs.into_iter().map(|(arch, path)| (arch.0, program_in(folder, path)));
-        Ok(Self {
-            name: name.to_owned(),
-            family,
-            version: version.map(str::to_owned),
-            programs: programs.collect(),
-            conda: table.conda.map(|version| version.0.0),
-        })
-    }
-}
-
-/// A bare name is left for `PATH`; a path starts from the matrix's folder.
-fn program_in(folder: &Path, program: PathBuf) -> PathBuf {
-    if program.components().count() > 1 { folder.join(program) } else { program }
 }
 
 /// The text of the file, for pointing at its lines.
@@ -174,14 +104,18 @@ impl Matrix {
             guest: file.guest,
             timeouts: file.timeouts,
             compilers: compilers
-                .map(|(name, table)| source.named(&name, |name| Compiler::new(name, table, folder)))
+                .map(|(name, table)| {
+                    source.named(&name, |name| entries::compiler(name, table, folder))
+                })
                 .collect::<Result<_>>()?,
             tracers: tracers
-                .map(|(name, table)| source.named(&name, |name| Tracer::new(name, table, folder)))
+                .map(|(name, table)| {
+                    source.named(&name, |name| entries::tracer(name, table, folder))
+                })
                 .collect::<Result<_>>()?,
             profiles: BTreeMap::new(),
         };
-        let architectures = values(file.architectures, &Arch::ALL);
+        let architectures = values(file.architectures, &default_architectures());
         let opts = values(file.opts, &Opt::ALL);
         for (name, table) in file.profiles {
             let lists = [table.linkers, table.pie, table.links, table.lto, table.headers];
@@ -223,18 +157,18 @@ impl Matrix {
     pub(crate) fn compiler(&self, name: &str) -> Result<Compiler, String> {
         let listed = self.compilers.iter().find(|compiler| compiler.name == name).cloned();
         listed
-            .or_else(|| Compiler::new(name, CompilerTable::default(), Path::new("")).ok())
+            .or_else(|| entries::compiler(name, CompilerTable::default(), Path::new("")).ok())
             .ok_or_else(|| {
                 unknown("compiler", name, self.compilers.iter().map(|c| c.name.as_str()))
             })
     }
 
-    pub(crate) fn tracer(&self, name: &str) -> Result<Tracer, String> {
+    pub(crate) fn tracer(&self, name: &str) -> Result<TracerEntry, String> {
         let listed = self.tracers.iter().find(|tracer| tracer.name == name).cloned();
-        let builtin = Tracer::builtin();
+        let builtin = TracerEntry::builtin();
         let known = self.tracers.iter().chain([&builtin]).map(|tracer| tracer.name.as_str());
         listed
-            .or((name == builtin.name).then(Tracer::builtin))
+            .or((name == builtin.name).then(TracerEntry::builtin))
             .ok_or_else(|| unknown("tracer", name, known))
     }
 }

@@ -1,45 +1,33 @@
 //! Crosses cases with a profile's axes.
 
-mod selection;
+mod cell;
+mod choices;
 mod settings;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use usdt_notes::Arch;
+use usdt_notes::Architecture;
 
-use crate::case::{Case, Facts};
-use crate::error::{Error, Result};
-use crate::matrix::{
-    Axis, Compiler, GuestSettings, Matrix, Opt, Setting, Timeouts, Tracer, TracerFamily,
-};
-use crate::{Cache, Tools};
-pub use selection::{Selection, Shard};
+use crate::base::error::{Error, Result};
+use crate::case::Case;
+use crate::matrix::Matrix;
+use crate::model::{Axis, GuestSettings, Setting, Timeouts};
+use crate::tracer::TracerEntry;
+pub use cell::Cell;
+pub use choices::{Choices, Shard};
 use settings::Settings;
 
-/// Enough programs to fill a run of a tracer, and few enough to keep every core busy to the end.
+/// This many programs fill a run of a tracer, and are few enough to keep every core busy to the end.
 const PROGRAMS_PER_UNIT: usize = 32;
-/// Some days of work for a large machine.
+/// This is some days of work for a large machine.
 const MOST_CELLS: usize = 1_000_000;
-
-/// One case, built one way, under one tracer.
-#[derive(Clone, Debug)]
-pub struct Cell {
-    pub(crate) case: Arc<Case>,
-    pub(crate) arch: Arch,
-    pub(crate) compiler: Arc<Compiler>,
-    pub(crate) opt: Opt,
-    pub(crate) setting: Arc<Setting>,
-    pub(crate) tracer: Arc<Tracer>,
-    /// Cells that differ only in their tracer share a program.
-    pub(crate) program: usize,
-}
 
 /// The cells of a run, in the order in which they are reported.
 #[derive(Debug)]
 pub struct Plan {
-    /// Never empty.
+    /// The cells, of which there is at least one.
     pub cells: Vec<Cell>,
     /// The names of the cases that have no cell, for their language or their `only:`.
     pub left_out: Vec<String>,
@@ -48,43 +36,10 @@ pub struct Plan {
     varied: Vec<Axis>,
     pub(crate) guest: GuestSettings,
     pub(crate) timeouts: Timeouts,
-    pub(crate) selection: Selection,
+    pub(crate) choices: Choices,
 }
 
-impl Cell {
-    /// The cell's coordinates as one word, which names it as a test.
-    pub fn name(&self) -> String {
-        let Self { case, arch, compiler, opt, setting, tracer, .. } = self;
-        let name = format!("{}::{arch}::{}::{opt}::{}", case.name, compiler.name, tracer.name);
-        if setting.choices().next().is_some() { format!("{name}::{setting}") } else { name }
-    }
-
-    /// The name of its case.
-    pub fn case_name(&self) -> &str {
-        &self.case.name
-    }
-
-    /// What is known before any tool has been found.
-    pub(crate) fn facts(&self) -> Facts<'_> {
-        Facts {
-            arch: self.arch,
-            opt: self.opt,
-            family: self.compiler.family,
-            tracer: self.tracer.family,
-            setting: &self.setting,
-            variant: self.case.variant.as_deref(),
-            compiler_version: None,
-            tracer_version: None,
-            kernel_version: None,
-        }
-    }
-
-    fn applies(&self) -> bool {
-        self.case.applies(self.facts())
-    }
-}
-
-/// `chosen` if there is any, or else `default`; without repeats.
+/// The values in `chosen` if there are any, or else those in `default`, each once.
 fn axis<T: PartialEq + Clone>(chosen: &[T], default: &[T]) -> Vec<T> {
     let values = if chosen.is_empty() { default } else { chosen };
     let firsts =
@@ -104,28 +59,27 @@ fn named_axis<T: PartialEq + Clone>(
 
 impl Plan {
     /// The plan for `cases`. Having no cell at all is an error.
-    pub fn new(matrix: &Matrix, cases: Vec<Case>, selection: Selection) -> Result<Self> {
-        let profile = matrix
-            .profile(selection.profile.as_deref().unwrap_or("quick"))
-            .map_err(Error::Other)?;
-        let architectures = axis(&selection.architectures, &profile.architectures);
+    pub fn of(matrix: &Matrix, cases: Vec<Case>, choices: Choices) -> Result<Self> {
+        let profile =
+            matrix.profile(choices.profile.as_deref().unwrap_or("quick")).map_err(Error::Other)?;
+        let architectures = axis(&choices.architectures, &profile.architectures);
         let compilers =
-            named_axis(&selection.compilers, &profile.compilers, |name| matrix.compiler(name))?;
-        let opts = axis(&selection.opts, &profile.opts);
-        let tracers = named_axis(&selection.tracers, &profile.tracers, |name| matrix.tracer(name))?;
+            named_axis(&choices.compilers, &profile.compilers, |name| matrix.compiler(name))?;
+        let opts = axis(&choices.opts, &profile.opts);
+        let tracers = named_axis(&choices.tracers, &profile.tracers, |name| matrix.tracer(name))?;
         let counts = [cases.len(), architectures.len(), compilers.len(), opts.len(), tracers.len()];
         let axes = ["cases", "architectures", "compilers", "optimisation levels", "tracers"];
         if let Some((axis, _)) = axes.iter().zip(counts).find(|(_, count)| *count == 0) {
             return Err(Error::Other(format!("nothing to run: there are no {axis}")));
         }
         let minor = Axis::ALL.into_iter().map(|axis| {
-            let [chosen, default] = [&selection.settings, &profile.settings]
-                .map(|all| all.get(&axis).cloned().unwrap_or_default());
-            Ok((axis, named_axis(&chosen, &default, |text| axis.parse(text, Path::new("")))?))
+            let chosen = choices.settings.get(&axis).map_or(&[][..], Vec::as_slice);
+            let default = profile.settings.get(&axis).map_or(&[][..], Vec::as_slice);
+            named_axis(chosen, default, |text| axis.parse(text, Path::new("")))
         });
         let mut settings = Settings::new(
-            &minor.collect::<Result<_>>()?,
-            profile.is_pairwise || selection.is_pairwise,
+            &minor.collect::<Result<Vec<_>>>()?,
+            profile.is_pairwise || choices.is_pairwise,
         );
         let compilers: Vec<_> = compilers.into_iter().map(Arc::new).collect();
         let tracers: Vec<_> = tracers.into_iter().map(Arc::new).collect();
@@ -144,7 +98,7 @@ impl Plan {
                     Cell { case, arch, compiler, opt, setting: Arc::default(), tracer, program };
                 let under = |setting: &Setting| {
                     let setting = Arc::new(setting.clone());
-                    let cell = |tracer: &Arc<Tracer>| Cell {
+                    let cell = |tracer: &Arc<TracerEntry>| Cell {
                         setting: setting.clone(),
                         tracer: tracer.clone(),
                         ..plain.clone()
@@ -154,7 +108,7 @@ impl Plan {
                 for setting in
                     settings.of(&plain.case, plain.facts(), |setting| !under(setting).is_empty())
                 {
-                    if selection.shard.is_none_or(|shard| shard.holds(program)) {
+                    if choices.shard.is_none_or(|shard| shard.holds(program)) {
                         cells.extend(
                             under(&setting).into_iter().map(|cell| Cell { program, ..cell }),
                         );
@@ -186,39 +140,8 @@ impl Plan {
             varied,
             guest: matrix.guest,
             timeouts: matrix.timeouts,
-            selection,
+            choices,
         })
-    }
-
-    /// Gives the built-in tracer the cells whose bpftrace is missing, unless the user or a required
-    /// profile has asked for that one. Returns a sentence for each replacement.
-    pub fn fall_back_on_builtin(&mut self, cache: &Cache) -> Vec<String> {
-        if self.required || !self.selection.tracers.is_empty() {
-            return Vec::new();
-        }
-        let (tools, builtin) = (Tools::new(self, cache), Arc::new(Tracer::builtin()));
-        let (mut remarks, mut taken, mut cells) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
-        for cell in &self.cells {
-            let other = Cell { tracer: builtin.clone(), ..cell.clone() };
-            let can_stand_in = || other.applies() && tools.tracer(&builtin, cell.arch).is_ok();
-            let is_bpftrace = cell.tracer.family == TracerFamily::Bpftrace;
-            let missing =
-                is_bpftrace.then(|| tools.tracer(&cell.tracer, cell.arch).err()).flatten();
-            let cell = missing.filter(|_| can_stand_in()).map_or(cell, |missing| {
-                let (name, why) = (&cell.tracer.name, missing.explanation(&self.setup_command()));
-                remarks.insert(format!(
-                    "using the built-in tracer in place of {name} on {}, since {why}",
-                    cell.arch
-                ));
-                &other
-            });
-            if cell.tracer != builtin || taken.insert(cell.program) {
-                cells.push(cell.clone());
-            }
-        }
-        drop(tools);
-        self.cells = cells;
-        remarks.into_iter().collect()
     }
 
     /// Whether a missing tool is a failure and not a skip.
@@ -229,7 +152,7 @@ impl Plan {
     /// Groups the given cells, by index, into units that share a machine and their runs of a
     /// tracer. Units are independent of each other, and come in plan order.
     pub fn units(&self, cells: impl IntoIterator<Item = usize>) -> Vec<Vec<usize>> {
-        let mut by_arch: BTreeMap<Arch, Vec<usize>> = BTreeMap::new();
+        let mut by_arch: BTreeMap<Architecture, Vec<usize>> = BTreeMap::new();
         for index in cells {
             by_arch.entry(self.cells[index].arch).or_default().push(index);
         }
@@ -245,29 +168,30 @@ impl Plan {
     }
 
     /// What selects `cell` alone, given its case.
-    pub(crate) fn selection_of(&self, cell: &Cell) -> Selection {
-        let is_needed =
-            |axis: &Axis| self.varied.contains(axis) || cell.setting.chosen(*axis).is_some();
-        let value = |axis| (axis, vec![cell.setting.get(axis).to_owned()]);
-        Selection {
+    pub(crate) fn choices_for(&self, cell: &Cell) -> Choices {
+        let is_needed = |axis: &Axis| {
+            self.varied.contains(axis) || cell.setting.get(*axis) != Setting::default().get(*axis)
+        };
+        let value = |axis| (axis, vec![cell.setting.get(axis).to_string()]);
+        Choices {
             architectures: vec![cell.arch],
             compilers: vec![cell.compiler.name.clone()],
             opts: vec![cell.opt],
             tracers: vec![cell.tracer.name.clone()],
             settings: Axis::ALL.into_iter().filter(is_needed).map(value).collect(),
             shard: None,
-            ..self.selection.clone()
+            ..self.choices.clone()
         }
     }
 
     /// A command that runs the case at `selector` in a cell like `cell`.
     pub fn repeat_command(&self, cell: &Cell, selector: &str) -> String {
         let prefix = if selector.starts_with('-') { "./" } else { "" };
-        self.selection_of(cell).command(&["test", &format!("{prefix}{selector}")])
+        self.choices_for(cell).command(&["test", &format!("{prefix}{selector}")])
     }
 
     /// The command that fetches what this plan needs.
     pub fn setup_command(&self) -> String {
-        Selection { opts: Vec::new(), ..self.selection.clone() }.command(&["setup"])
+        Choices { opts: Vec::new(), ..self.choices.clone() }.command(&["setup"])
     }
 }

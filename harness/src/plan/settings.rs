@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::case::{Case, Facts, Kind, Language, Library};
-use crate::matrix::{Axis, Family, Setting};
+use crate::case::{Case, CellFacts, Kind, Language, Library};
+use crate::model::{Axis, AxisValue, CompilerFamily, Header, Link, Linker, Setting};
 
 /// Parts of flags with which a case takes its linking into its own hands.
 const LINKING_FLAGS: [&str; 8] =
@@ -19,11 +19,11 @@ pub(super) struct Settings {
 
 impl Settings {
     /// An axis with no values keeps its default.
-    pub fn new(values: &BTreeMap<Axis, Vec<String>>, is_pairwise: bool) -> Self {
+    pub fn new(axes: &[Vec<AxisValue>], is_pairwise: bool) -> Self {
         let mut product = vec![Setting::default()];
-        for (&axis, values) in values.iter().filter(|(_, values)| !values.is_empty()) {
+        for values in axes.iter().filter(|values| !values.is_empty()) {
             let each = |setting: &Setting| {
-                values.iter().map(|value| setting.with(axis, value)).collect::<Vec<_>>()
+                values.iter().map(|value| setting.with(value.clone())).collect::<Vec<_>>()
             };
             product = product.iter().flat_map(each).collect();
         }
@@ -34,7 +34,7 @@ impl Settings {
     pub fn of(
         &mut self,
         case: &Case,
-        facts: Facts<'_>,
+        facts: CellFacts<'_>,
         applies: impl Fn(&Setting) -> bool,
     ) -> Vec<Setting> {
         let kinds: Vec<_> =
@@ -45,9 +45,12 @@ impl Settings {
             }
             _ => matches!(kind, Kind::Linker(_) | Kind::Program(_)),
         });
-        let respected = |setting: &Setting| match links_itself {
-            true => Setting::default().with(Axis::Header, setting.get(Axis::Header)),
-            false => setting.clone(),
+        let respected = |setting: &Setting| {
+            if links_itself {
+                Setting { header: setting.header.clone(), ..Setting::default() }
+            } else {
+                setting.clone()
+            }
         };
         let mut seen = BTreeSet::new();
         let mut all = Vec::new();
@@ -57,7 +60,7 @@ impl Settings {
             .map(respected)
             .filter(|one| seen.insert(one.clone()) && applies(one))
         {
-            match obstacle(&setting, case, &kinds, facts.family) {
+            match obstacle(&setting, case, &kinds, facts.compiler) {
                 Some(reason) => self.ruled_out = Some(reason),
                 None => all.push(setting),
             }
@@ -74,51 +77,54 @@ fn obstacle(
     setting: &Setting,
     case: &Case,
     kinds: &[&Kind],
-    family: Family,
+    family: CompilerFamily,
 ) -> Option<&'static str> {
     let has = |wanted| {
         kinds.iter().any(|kind| matches!(kind, Kind::Library(library) if *library == wanted))
     };
-    let [linker, pie, link, lto, header] = Axis::ALL.map(|axis| setting.get(axis));
+    let &Setting { linker, pie, link, lto, ref header } = setting;
     let is_rust = case.sources[0].language == Language::Rust;
-    let is_static_pie = link == "static" && (pie == "yes" || is_rust && pie == "default");
+    let is_static_pie = link == Link::Static && pie.unwrap_or(is_rust);
     let is_ours_alone = case.has(Language::Rust)
         || kinds.iter().any(|kind| matches!(kind, Kind::Provider(_) | Kind::Program(_)));
     let has_own_header = || case.sources[0].path.with_file_name("usdt.h").exists();
     let shares_semaphore = case.sources.iter().any(|source| source.uses_explicit_semaphore);
     let obstacles = [
         (
-            link != "dynamic" && has(Library::Shared),
+            link != Link::Dynamic && has(Library::Shared),
             "a case with a shared library is linked `dynamic`",
         ),
         (
-            link == "shared" && (is_rust || has(Library::Static)),
+            link == Link::Shared && (is_rust || has(Library::Static)),
             "only C and C++ with no library can be linked `shared`",
         ),
-        (linker == "gold" && is_static_pie, "gold cannot link a static PIE"),
-        (lto == "yes" && linker == "lld" && family == Family::Gcc, "lld cannot do gcc's LTO"),
+        (linker == Some(Linker::Gold) && is_static_pie, "gold cannot link a static PIE"),
         (
-            lto == "yes" && (has(Library::Static) || family == Family::Rustc && !is_rust),
+            lto && linker == Some(Linker::Lld) && family == CompilerFamily::Gcc,
+            "lld cannot do gcc's LTO",
+        ),
+        (
+            lto && (has(Library::Static) || family == CompilerFamily::Rustc && !is_rust),
             "LTO is not tried across a case's libraries",
         ),
-        (header != "usdt" && is_ours_alone, "Rust and typed providers take no other header"),
+        (*header != Header::Ours && is_ours_alone, "Rust and typed providers take no other header"),
         (
-            header != "usdt" && has_own_header(),
+            *header != Header::Ours && has_own_header(),
             "the usdt.h beside the case would hide the header under test",
         ),
         (
-            header == "sdt" && shares_semaphore,
+            *header == Header::Sdt && shares_semaphore,
             "sys/sdt.h has no semaphore that several probes share",
         ),
     ];
     obstacles.into_iter().find_map(|(holds, reason)| holds.then_some(reason))
 }
 
-/// Few of `all`, among which is every pair of values that is in any. Each is the first that adds most.
+/// A few of `all` that between them have every pair of values. Each is the first that adds most.
 fn pairwise(all: &[Setting]) -> Vec<Setting> {
-    fn pairs(setting: &Setting) -> impl Iterator<Item = [(Axis, &str); 2]> {
+    fn pairs(setting: &Setting) -> impl Iterator<Item = [AxisValue; 2]> {
         let axes = Axis::ALL.into_iter().flat_map(|a| Axis::ALL.map(|b| [a, b]));
-        axes.filter(|[a, b]| a < b).map(|axes| axes.map(|axis| (axis, setting.get(axis))))
+        axes.filter(|[a, b]| a < b).map(|axes| axes.map(|axis| setting.get(axis)))
     }
     let (mut uncovered, mut cover): (BTreeSet<_>, _) =
         (all.iter().flat_map(pairs).collect(), Vec::new());
@@ -138,9 +144,7 @@ mod tests {
 
     #[test]
     fn a_few_settings_hold_every_pair() {
-        let values =
-            Axis::ALL.map(|axis| (axis, axis.values().iter().map(|&v| v.to_owned()).collect()));
-        let all = Settings::new(&values.into(), true).product;
+        let all = Settings::new(&Axis::ALL.map(Axis::values), true).product;
         let cover = pairwise(&all);
         assert!(all.len() == 180 && cover.len() < 24, "{}", cover.len());
         for setting in &all {

@@ -7,10 +7,14 @@ mod rust;
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{At, Result};
-use crate::files::write_file;
-use crate::{Case, Matrix, Outcome, Plan, Runner, Stage};
-use model::Program;
+use crate::base::error::{At, Result};
+use crate::base::files::write_file;
+use crate::case::Case;
+use crate::matrix::Matrix;
+use crate::model::{Outcome, Stage};
+use crate::plan::Plan;
+use crate::run::Runner;
+use model::{Language, Program};
 
 /// Some programs, written into a folder as cases.
 #[derive(Debug)]
@@ -29,7 +33,7 @@ impl RandomCases {
         let programs: Vec<_> = (0..count).map(draw).collect();
         programs
             .iter()
-            .try_for_each(|(name, program)| write_file(&folder.join(name), program.source()))?;
+            .try_for_each(|(name, program)| write_file(&folder.join(name), source(program)))?;
         Ok(Self { programs, folder: folder.to_owned() })
     }
 
@@ -54,7 +58,7 @@ impl RandomCases {
             .filter(|&stage| stage != Stage::Setup);
         let named = self.programs.iter().find(|(name, _)| *name == outcome.case);
         let Some((stage, (_, mut smallest))) = stage.zip(named.cloned()) else { return Ok(None) };
-        let selection = runner.plan.selection_of(&runner.plan.cells[index]);
+        let choices = runner.plan.choices_for(&runner.plan.cells[index]);
         // All the candidates of a round run at once, as one run of a tracer serves them all.
         loop {
             let (candidates, folder) =
@@ -62,13 +66,13 @@ impl RandomCases {
             let names: Vec<_> =
                 (0..candidates.len()).map(|at| format!("{at}.{}", smallest.extension())).collect();
             if candidates.is_empty() {
-                return Ok(Some(smallest.source()));
+                return Ok(Some(source(&smallest)));
             }
             names
                 .iter()
                 .zip(&candidates)
-                .try_for_each(|(name, one)| write_file(&folder.path().join(name), one.source()))?;
-            let plan = Plan::new(matrix, load(folder.path(), &names)?, selection.clone())?;
+                .try_for_each(|(name, one)| write_file(&folder.path().join(name), source(one)))?;
+            let plan = Plan::of(matrix, load(folder.path(), &names)?, choices.clone())?;
             let outcomes =
                 Runner { plan: &plan, reuses_results: false, keeps_folders: false, ..*runner }
                     .outcomes(|_| {})?;
@@ -76,10 +80,19 @@ impl RandomCases {
                 |outcome: &Outcome| outcome.failure.as_ref().is_some_and(|one| one.stage == stage);
             match outcomes.iter().zip(candidates).find(|(outcome, _)| fails_alike(outcome)) {
                 Some((_, simpler)) => smallest = simpler,
-                None => return Ok(Some(smallest.source())),
+                None => return Ok(Some(source(&smallest))),
             }
         }
     }
+}
+
+/// The text of the case.
+fn source(program: &Program) -> String {
+    let code = match program.language {
+        Language::C | Language::Cxx => c::code(program),
+        Language::Rust => rust::code(program),
+    };
+    program.expectations() + &code
 }
 
 fn load<'a>(folder: &Path, names: impl IntoIterator<Item = &'a String>) -> Result<Vec<Case>> {

@@ -2,8 +2,6 @@
 
 use fastrand::Rng;
 
-use super::{c, rust};
-
 const PROBES_PER_PROGRAM: usize = 8;
 const MOST_SLOTS: usize = 12;
 /// What bpftrace reads before 0.24.
@@ -95,7 +93,7 @@ impl Argument {
         if is_signed { (bits.cast_signed() >> unused).into() } else { (bits >> unused).into() }
     }
 
-    /// Eighths, which both sizes of float hold exactly.
+    /// The value is in eighths, which both sizes of float hold exactly.
     pub fn float(&self) -> f64 {
         f64::from(self.bits as i16) / 8.0
     }
@@ -204,11 +202,9 @@ impl Program {
         }
     }
 
-    pub fn source(&self) -> String {
-        let expectations =
-            self.probes.iter().enumerate().map(|(at, probe)| probe.expectations(at, self.language));
-        let code = if self.language == Language::Rust { rust::code(self) } else { c::code(self) };
-        expectations.chain([code]).collect()
+    pub fn expectations(&self) -> String {
+        let probes = self.probes.iter().enumerate();
+        probes.map(|(number, probe)| probe.expectations(number, self.language)).collect()
     }
 
     /// Programs that are one step simpler.

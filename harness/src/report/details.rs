@@ -2,22 +2,9 @@
 
 use std::fmt::Write;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-
-use crate::text::printable;
-use crate::{Origin, Outcome};
-
-/// `message`, and under it the line that it is about.
-pub(crate) fn excerpt(message: &str, origin: Option<&Origin>, label: &str) -> String {
-    let Some(origin) = origin else { return message.to_owned() };
-    let indent = origin.text.len() - origin.text.trim_start().len();
-    let snippet = Snippet::source(&origin.text)
-        .path(&origin.file)
-        .line_start(origin.line)
-        .annotation(AnnotationKind::Primary.span(indent..origin.text.len()).label(label));
-    let drawn = Renderer::plain().render(&[Group::with_level(Level::ERROR).element(snippet)]);
-    format!("{message}\n{drawn}")
-}
+use crate::base::origin::excerpt;
+use crate::base::text::printable;
+use crate::model::Outcome;
 
 /// The failure of a cell, safe to print on a terminal. Empty if it has none.
 pub fn details(outcome: &Outcome) -> String {

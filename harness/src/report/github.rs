@@ -4,9 +4,13 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use super::{Summary, details, distinct, html};
-use crate::arch::platform;
-use crate::{Outcome, Plan};
+use super::details::details;
+use super::html;
+use super::summary::Summary;
+use crate::base::text::{distinct, printable_line};
+use crate::host::platform::platform;
+use crate::model::Outcome;
+use crate::plan::Plan;
 
 /// GitHub drops a summary of over 1 MiB.
 const MOST_FAILURES: usize = 50;
@@ -18,7 +22,7 @@ pub fn annotation(outcome: &Outcome) -> String {
     let origin = outcome.failure.as_ref().and_then(|failure| failure.expectation.as_ref());
     let place =
         origin.map(|origin| format!("file={},line={},", property(&origin.file), origin.line));
-    let title = crate::text::printable_line(&outcome.title()).into_owned();
+    let title = printable_line(&outcome.title()).into_owned();
     format!(
         "::error {}title={}::{}",
         place.unwrap_or_default(),

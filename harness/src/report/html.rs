@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use super::{Summary, details, distinct};
-use crate::text::printable;
-use crate::{Outcome, Verdict};
+use super::details::details;
+use super::summary::Summary;
+use crate::base::text::{distinct, printable};
+use crate::model::{Outcome, Verdict};
 
 pub(super) fn escaped(text: &str) -> String {
     let text = printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
@@ -76,7 +77,7 @@ pub fn html(outcomes: &[Outcome]) -> String {
     page + "</html>\n"
 }
 
-/// For those who cannot tell the colours apart.
+/// A sign for each verdict serves those who cannot tell the colours apart.
 fn mark(verdict: Verdict) -> char {
     match verdict {
         Verdict::Pass => '✓',

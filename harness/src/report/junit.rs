@@ -2,8 +2,9 @@
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::details;
-use crate::{Error, Outcome, Verdict};
+use super::details::details;
+use crate::base::error::Error;
+use crate::model::{Outcome, Verdict};
 
 /// The report for `outcomes`. An expected failure counts as a success, with its reason as output.
 pub fn junit(outcomes: &[Outcome]) -> Result<String, Error> {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::Progress;
+use crate::run::Progress;
 
 /// A log gets a line at most this often.
 const LOG_INTERVAL: Duration = Duration::from_secs(10);

@@ -4,11 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::Outcome;
-
-pub(crate) fn is_wanted() -> bool {
-    std::env::var_os("SOURCE_DATE_EPOCH").is_some_and(|epoch| !epoch.is_empty())
-}
+use crate::model::{Outcome, must_be_reproducible};
 
 /// The outcome as JSON, JUnit and HTML should have it: if wanted, without what belongs to one run.
 pub fn for_report(outcome: &Outcome) -> Outcome {
@@ -18,7 +14,7 @@ pub fn for_report(outcome: &Outcome) -> Outcome {
             .expect("it is valid")
     });
     let mut outcome = outcome.clone();
-    if is_wanted() {
+    if must_be_reproducible() {
         (outcome.folder, outcome.cached) = (None, None);
         let failure = outcome.failure.iter_mut().flat_map(|failure| {
             let file = failure.expectation.as_mut().map(|origin| &mut origin.file);

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::text::printable_line;
-use crate::{Outcome, Verdict};
+use crate::base::text::printable_line;
+use crate::model::{Outcome, Verdict};
 
 /// The totals of a run, with the reasons for its skips and expected failures.
 #[derive(Debug, Default)]

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use crate::text::printable_line;
-use crate::{Outcome, Times};
+use crate::base::text::printable_line;
+use crate::model::{Outcome, Times};
 
 const SLOWEST: usize = 10;
 

@@ -4,76 +4,74 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::building::Built;
-use super::live::Live;
+use super::prepared::PreparedCell;
 use super::session::Session;
-use super::tracing::{self, Order};
-use crate::case::{Directive, Facts, Kind};
-use crate::judge::{self, Second};
-use crate::matrix::{Tracer, TracerFamily};
-use crate::tools::Station;
-use crate::tracer::Request;
-use crate::{Blame, Failure, Stage};
+use super::tracing::{self, TraceTask};
+use crate::case::{Directive, Kind};
+use crate::judge::{self, SecondOpinion};
+use crate::model::{Blame, Problem, Stage};
+use crate::tracer::{BUILTIN, Request, Tracer, TracerEntry};
 
-pub(super) struct Suspect<'a> {
-    pub cell: &'a Live<'a>,
+pub(super) struct FailedCell<'a> {
+    pub prepared: &'a PreparedCell<'a>,
     pub built: &'a Built<'a>,
-    pub failure: &'a Failure,
+    pub problem: &'a Problem,
 }
 
-/// The blame for each suspect, if it can be told, and the time that this took.
+/// The blame for each cell, if it can be told, and the time that this took.
 pub(super) fn assign(
     session: &Session<'_>,
-    suspects: &[Suspect<'_>],
+    cells: &[FailedCell<'_>],
 ) -> Vec<(Option<Blame>, Duration)> {
-    let Some(first) = suspects.first() else { return Vec::new() };
-    let station = session.tools.tracer(&Tracer::builtin(), first.cell.cell.arch).ok();
-    let questions: Vec<_> =
-        suspects.iter().map(|suspect| suspect.question(station.as_ref()?)).collect();
-    let (orders, expectations): (Vec<_>, Vec<_>) = questions.into_iter().map(Option::unzip).unzip();
+    let Some(first) = cells.first() else { return Vec::new() };
+    let builtin = session.tools.tracer(&TracerEntry::builtin(), first.prepared.cell.arch).ok();
+    let tasks: Vec<_> = cells.iter().map(|cell| cell.task_for(builtin.as_ref()?)).collect();
+    let are_asked: Vec<_> = tasks.iter().map(Option::is_some).collect();
     let mut answers =
-        tracing::serve(session, &Vec::from_iter(orders.into_iter().flatten())).into_iter();
-    let blame = |(suspect, directives): (&Suspect<'_>, Option<Vec<&Directive>>)| {
-        let Suspect { cell, built, failure } = *suspect;
-        let (second, time) =
-            match directives.and_then(|directives| Some((directives, answers.next()?))) {
-                Some((directives, (trace, time))) => {
-                    let result = trace
-                        .and_then(|trace| judge::check_traced(&directives, &built.notes, &trace));
-                    (result.map_or_else(Second::Disagrees, |()| Second::Agrees), time)
+        tracing::trace_all(session, &Vec::from_iter(tasks.into_iter().flatten())).into_iter();
+    let blame = |(cell, is_asked): (&FailedCell<'_>, bool)| {
+        let notes = &cell.built.notes;
+        let (opinion, time) = match is_asked.then(|| answers.next()).flatten() {
+            Some((trace, time)) => {
+                let expected = cell.shared_directives();
+                match trace.and_then(|trace| judge::check_traced(&expected, notes, &trace)) {
+                    Ok(()) => (SecondOpinion::MeetsExpectations, time),
+                    Err(problem) => (SecondOpinion::FailsToo(problem), time),
                 }
-                None if cell.cell.tracer.family == TracerFamily::Builtin => {
-                    (Second::Disagrees(failure.clone()), Duration::ZERO)
-                }
-                None => (Second::NotAsked, Duration::ZERO),
-            };
-        (judge::blame(failure, &second, &built.notes), time)
+            }
+            None if cell.is_builtin() => {
+                (SecondOpinion::FailsToo(cell.problem.clone()), Duration::ZERO)
+            }
+            None => (SecondOpinion::NotAsked, Duration::ZERO),
+        };
+        (judge::blame(cell.problem, &opinion, notes), time)
     };
-    suspects.iter().zip(expectations).map(blame).collect()
+    cells.iter().zip(are_asked).map(blame).collect()
 }
 
-impl<'a> Suspect<'a> {
-    /// What to ask, and what is expected of the answer: the cell's own `expect:` and `traced:`.
-    fn question(&self, station: &'a Arc<Station>) -> Option<(Order<'a>, Vec<&'a Directive>)> {
-        let Self { cell, built, failure } = *self;
+impl<'a> FailedCell<'a> {
+    fn is_builtin(&self) -> bool {
+        self.prepared.cell.tracer.family == BUILTIN
+    }
+
+    /// What the cell expects of any tracer, which leaves out its clauses.
+    fn shared_directives(&self) -> Vec<&'a Directive> {
         let is_shared = |directive: &&Directive| {
             matches!(directive.kind, Kind::Expect(..) | Kind::Traced(_) | Kind::Unattached(_))
         };
-        let facts: Facts<'_> = cell.facts();
-        let directives: Vec<_> =
-            cell.cell.case.directives(facts).into_iter().filter(is_shared).collect();
-        let watches = judge::watches(&directives, &built.notes);
-        let is_of_use = matches!(failure.stage, Stage::Attach | Stage::Trace | Stage::Events)
-            && cell.cell.tracer.family != TracerFamily::Builtin
-            && !watches.is_empty();
-        let request = Request {
-            program: &built.program,
-            files: &built.notes.files,
-            watches,
-            clauses: Vec::new(),
-        };
-        is_of_use.then_some((
-            Order { station, request, sites: built.notes.sites, is_doomed: false },
-            directives,
-        ))
+        self.prepared.directives.iter().copied().filter(is_shared).collect()
+    }
+
+    /// What to ask of the built-in tracer, if its answer could tell anything.
+    fn task_for(&self, builtin: &'a Arc<Tracer>) -> Option<TraceTask<'a>> {
+        let Built { program, notes, .. } = self.built;
+        let watches = judge::watches(&self.shared_directives(), notes);
+        let was_traced =
+            matches!(self.problem.stage(), Stage::Attach | Stage::Trace | Stage::Events);
+        if !was_traced || self.is_builtin() || watches.is_empty() {
+            return None;
+        }
+        let request = Request { program, files: &notes.files, watches, clauses: Vec::new() };
+        Some(TraceTask { tracer: builtin, request, sites: notes.sites, may_be_refused: false })
     }
 }

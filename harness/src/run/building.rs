@@ -1,27 +1,27 @@
 //! Builds a program, or takes it from the cache, and checks its notes and code.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Instant;
 
-use super::live::Live;
+use super::keys;
+use super::prepared::PreparedCell;
 use super::session::Session;
+use crate::base::digest::{Fingerprint, digest};
+use crate::base::error::{At, Result};
+use crate::base::files::write_program;
+use crate::build::{Build, LOG, read_notes};
 use crate::case::Kind;
-use crate::error::{At, Result};
-use crate::files::write_program;
-use crate::judge::{self, Notes};
-use crate::machine::Program;
-use crate::results::digest;
-use crate::toolchain::{Build, LOG};
-use crate::{Failure, Times};
+use crate::judge;
+use crate::model::{Notes, Problem, Program, Times};
 
 /// A program and the cells that share it.
 pub(super) struct Built<'a> {
-    pub cells: &'a [Live<'a>],
+    pub cells: &'a [PreparedCell<'a>],
     pub program: Program,
     pub notes: Notes,
     /// How it has fared so far.
-    pub state: Result<(), Failure>,
+    pub state: Result<(), Problem>,
     /// The files that it was made from, if all are known.
     pub inputs: Option<BTreeSet<PathBuf>>,
     pub times: Times,
@@ -31,8 +31,8 @@ pub(super) struct Built<'a> {
 type Contents = Vec<(String, usize)>;
 
 impl<'a> Built<'a> {
-    pub fn new(session: &Session<'_>, cells: &'a [Live<'a>]) -> Self {
-        let Live { cell, directives, .. } = &cells[0];
+    pub fn new(session: &Session<'_>, cells: &'a [PreparedCell<'a>]) -> Self {
+        let PreparedCell { cell, directives, .. } = &cells[0];
         let name = format!("{}-{}-{}-{}", cell.program, cell.arch, cell.compiler.name, cell.opt);
         let own_timeout = directives
             .iter()
@@ -60,9 +60,9 @@ impl<'a> Built<'a> {
         built
     }
 
-    fn make(&mut self, session: &Session<'_>) -> Result<(), Failure> {
-        let (live, folder) = (&self.cells[0], self.program.folder.clone());
-        let key = live.build_key();
+    fn make(&mut self, session: &Session<'_>) -> Result<(), Problem> {
+        let (first, folder) = (&self.cells[0], self.program.folder.clone());
+        let key = keys::build(first.cell, &first.tools);
         let (contents, bytes): (Contents, _) = match session.results.get::<Contents>(&key) {
             Some(found) => {
                 let mut rest = &found.payload[..];
@@ -79,19 +79,21 @@ impl<'a> Built<'a> {
         };
         let (files, log) = contents.split_at(contents.len() - 1);
         self.program.files = files.iter().map(|(name, _)| name.clone()).collect();
-        self.program.digest =
-            digest(format!("{files:?}{}", digest(&bytes[..bytes.len() - log[0].1])));
+        self.program.digest = Fingerprint::default()
+            .list("names", &self.program.files)
+            .field("contents", digest(&bytes[..bytes.len() - log[0].1]))
+            .finish();
         Ok(())
     }
 
     /// Returns the files that are loaded at run time, and then the log.
-    fn compile(&mut self, session: &Session<'_>) -> Result<(Contents, Vec<u8>), Failure> {
-        let live @ Live { cell, kit, directives, .. } = &self.cells[0];
+    fn compile(&mut self, session: &Session<'_>) -> Result<(Contents, Vec<u8>), Problem> {
+        let PreparedCell { cell, tools, directives, .. } = &self.cells[0];
         let build = Build {
             case: &cell.case,
             directives,
-            toolchain: &kit.toolchain,
-            extras: &kit.extras,
+            toolchain: &tools.toolchain,
+            extras: &tools.extras,
             opt: cell.opt,
             setting: &cell.setting,
             support: &session.support,
@@ -107,21 +109,27 @@ impl<'a> Built<'a> {
         }
         self.inputs = session.results.is_in_use().then(|| build.inputs(&session.scratch)).flatten();
         if let Some(inputs) = &mut self.inputs {
-            let linker = kit.extras.linker().map(PathBuf::from);
-            for programs in [kit.toolchain.programs().to_vec(), Vec::from_iter(linker)] {
+            let linker = tools.extras.linker().map(PathBuf::from);
+            for programs in [tools.toolchain.programs().to_vec(), Vec::from_iter(linker)] {
                 inputs.extend(session.files_of(programs).iter().cloned());
             }
-            session.results.put(&live.build_key(), inputs.clone(), &contents, &bytes);
+            session.results.put(&keys::build(cell, tools), inputs.clone(), &contents, &bytes);
         }
         Ok((contents, bytes))
     }
 
-    fn inspect(&mut self) -> Result<(), Failure> {
-        let Live { kit, directives, .. } = &self.cells[0];
-        self.notes = Notes::read(&self.program)?;
-        self.notes.check(directives)?;
+    fn inspect(&mut self) -> Result<(), Problem> {
+        let PreparedCell { tools, directives, .. } = &self.cells[0];
+        self.notes = read_notes(&self.program)?;
+        judge::check_notes(directives, &self.notes)?;
         let files: Vec<_> =
             self.program.files.iter().map(|file| self.program.folder.join(file)).collect();
-        judge::check_code(directives, |function| Ok(kit.extras.disassemble(&files, function)?))
+        let mut code = BTreeMap::new();
+        for directive in directives {
+            if let Kind::Code(function, _) = &directive.kind {
+                code.insert(function.as_str(), tools.extras.disassemble(&files, function)?);
+            }
+        }
+        judge::check_code(directives, &code)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use crate::sync::lock;
+use crate::base::sync::lock;
 
 pub(super) struct Cores {
     free: Mutex<usize>,

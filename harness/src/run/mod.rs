@@ -3,8 +3,12 @@
 mod blame;
 mod building;
 mod cores;
-mod live;
+mod keys;
+mod prepared;
+mod results;
 mod session;
+mod stand_ins;
+mod tools;
 mod tracing;
 mod unit;
 
@@ -12,11 +16,14 @@ use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::sync::{Mutex, mpsc};
 
-use crate::error::{At, Error, Result};
-use crate::process::is_interrupted;
-use crate::sync::lock;
-use crate::{Cache, Outcome, Plan};
+use crate::base::error::{At, Error, Result};
+use crate::base::process::is_interrupted;
+use crate::base::sync::lock;
+use crate::host::Cache;
+use crate::model::Outcome;
+use crate::plan::Plan;
 use session::Session;
+pub use tools::{Requirement, Tools};
 
 /// Runs the cells of a plan.
 #[derive(Clone, Copy)]
@@ -46,7 +53,7 @@ pub enum Progress {
 }
 
 impl<'a> Runner<'a> {
-    /// With a job for each core, and no results from the cache.
+    /// A runner with a job for each core, which takes no results from the cache.
     pub fn new(plan: &'a Plan, cache: &'a Cache) -> Self {
         let jobs = std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
         Self { plan, cache, jobs, reuses_results: false, keeps_folders: true }
@@ -66,7 +73,7 @@ impl<'a> Runner<'a> {
             tempfile::Builder::new().prefix("usdt-test-").tempdir_in(&temp).at(temp)?;
         let session = Session::new(self, scratch.path())?;
         let units = self.plan.units(order.iter().copied());
-        // More threads than cores, so that one unit builds while another waits for a tracer.
+        // There are more threads than cores, so that one unit builds while another waits for a tracer.
         let threads = units.len().min(self.jobs.get().saturating_mul(2));
         let queue = Mutex::new(units.iter());
         let (sender, receiver) = mpsc::channel();

@@ -5,18 +5,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use usdt_notes::Arch;
+use usdt_notes::Architecture;
 
 use super::Runner;
 use super::cores::Cores;
-use crate::error::Result;
+use super::keys;
+use super::results::{Results, with_libraries};
+use super::tools::Tools;
+use crate::base::error::Result;
+use crate::base::sync::Memo;
+use crate::build::Support;
 use crate::machine::{Job, Machine};
-use crate::results::{Key, Results, with_libraries};
-use crate::sync::Memo;
-use crate::toolchain::Support;
-use crate::tools::Station;
-use crate::tracer::{Greeting, Launch, LibbpfKit};
-use crate::{Failure, Tools};
+use crate::model::{Problem, must_be_reproducible};
+use crate::tracer::{Tracer, Versions};
 
 pub(super) struct Session<'a> {
     pub tools: Tools<'a>,
@@ -25,7 +26,7 @@ pub(super) struct Session<'a> {
     pub support: Support,
     pub scratch: PathBuf,
     pub keeps_folders: bool,
-    greetings: Memo<(String, Arch), Result<Greeting, Failure>>,
+    versions: Memo<(String, Architecture), Result<Versions, Problem>>,
     files: Memo<Vec<PathBuf>, BTreeSet<PathBuf>>,
 }
 
@@ -38,13 +39,13 @@ impl<'a> Session<'a> {
             support: Support::write(scratch.join("support"))?,
             scratch: scratch.to_owned(),
             keeps_folders: runner.keeps_folders,
-            greetings: Memo::default(),
+            versions: Memo::default(),
             files: Memo::default(),
         })
     }
 
     pub fn new_job(&self) -> Result<Job> {
-        Job::new(&self.scratch)
+        Job::new(&self.scratch, must_be_reproducible())
     }
 
     /// Returns how long it ran, without the wait for a core.
@@ -59,36 +60,26 @@ impl<'a> Session<'a> {
         self.files.get(programs.clone(), || with_libraries(programs))
     }
 
-    /// The files that a trace from this station depends on.
-    pub fn inputs_of(&self, station: &Station) -> BTreeSet<PathBuf> {
-        let Launch { file, libbpf, .. } = &station.driver.launch;
-        let programs = self.files_of([station.machine.files(), vec![file.clone()]].concat());
-        programs.iter().cloned().chain(libbpf.iter().flat_map(LibbpfKit::inputs)).collect()
+    /// The files that a trace by this tracer depends on.
+    pub fn inputs_of(&self, tracer: &Tracer) -> BTreeSet<PathBuf> {
+        let programs = self.files_of([tracer.machine.files(), vec![tracer.file.clone()]].concat());
+        programs.iter().chain(tracer.helper_inputs()).cloned().collect()
     }
 
-    /// The tracer's version and its kernel's. From the cache, that spares booting a guest.
-    pub fn greeting(&self, station: &Station) -> Result<Greeting, Failure> {
-        let greet = || {
-            let key = station.key();
+    /// The tracer's version and its kernel's. Having them in the cache spares booting a guest.
+    pub fn versions(&self, tracer: &Tracer) -> Result<Versions, Problem> {
+        let ask = || {
+            let key = keys::versions(tracer);
             if let Some(found) = self.results.get(&key) {
                 return Ok(found.value);
             }
-            let run = |job: &Job| self.run_job(&station.machine, job).map(drop);
-            let greeting = station.driver.greet(self.new_job()?, run)?;
+            let run = |job: &Job| self.run_job(&tracer.machine, job).map(drop);
+            let versions = tracer.ask_versions(self.new_job()?, run)?;
             if self.results.is_in_use() {
-                self.results.put(&key, self.inputs_of(station), &greeting, &[]);
+                self.results.put(&key, self.inputs_of(tracer), &versions, &[]);
             }
-            Ok(greeting)
+            Ok(versions)
         };
-        (*self.greetings.get((station.name.clone(), station.arch), greet)).clone()
-    }
-}
-
-impl Station {
-    pub(super) fn key(&self) -> Key {
-        Key {
-            place: format!("{:?}", (&self.name, self.arch, self.machine.description())),
-            state: format!("{:?}", (&self.driver.launch, self.machine.identity())),
-        }
+        (*self.versions.get((tracer.name.clone(), tracer.arch), ask)).clone()
     }
 }

@@ -4,59 +4,56 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::session::Session;
-use crate::matrix::TracerFamily;
-use crate::tools::Station;
-use crate::tracer::{Request, Trace};
-use crate::{Failure, Stage};
+use crate::machine::Job;
+use crate::model::{Problem, Stage, Trace};
+use crate::tracer::{Request, Tracer};
 
 /// Beyond this, attaching slows down, and newer tracers run out of room for argument specs.
 const SITES_PER_RUN: usize = 200;
 
-pub(super) struct Order<'a> {
-    pub station: &'a Arc<Station>,
+pub(super) struct TraceTask<'a> {
+    pub tracer: &'a Arc<Tracer>,
     pub request: Request<'a>,
     pub sites: usize,
     /// Whether it is expected to make the tracer fail.
-    pub is_doomed: bool,
+    pub may_be_refused: bool,
 }
 
-/// With its share of the time that its runs took.
-pub(super) type Served = (Result<Trace, Failure>, Duration);
+/// The result of a task, with its share of the time that its runs took.
+pub(super) type Served = (Result<Trace, Problem>, Duration);
 
-impl Order<'_> {
-    /// One bad probe stops a watcher, whereas the other tracers go on to the next program.
+impl TraceTask<'_> {
     fn can_share(&self) -> bool {
-        let is_watcher =
-            matches!(self.station.driver.family(), TracerFamily::Bpftrace | TracerFamily::Libbpf);
-        !(self.is_doomed && is_watcher) && self.request.clauses.is_empty()
+        let may_spoil_others = self.may_be_refused && self.tracer.family.refuses_whole_batch();
+        !may_spoil_others && self.request.clauses.is_empty()
     }
 }
 
-/// A result for each order. Those for byte-identical programs are traced once.
-pub(super) fn serve(session: &Session<'_>, orders: &[Order<'_>]) -> Vec<Served> {
-    let first_like = |order: &Order<'_>| {
-        orders.iter().position(|other| {
-            Arc::ptr_eq(other.station, order.station) && other.request.is_same_as(&order.request)
+/// A result for each task. Those for byte-identical programs are traced once.
+pub(super) fn trace_all(session: &Session<'_>, tasks: &[TraceTask<'_>]) -> Vec<Served> {
+    let first_like = |task: &TraceTask<'_>| {
+        tasks.iter().position(|other| {
+            Arc::ptr_eq(other.tracer, task.tracer) && other.request.is_same_as(&task.request)
         })
     };
-    let firsts: Vec<_> = orders.iter().filter_map(first_like).collect();
-    let (mut results, mut times) = (vec![None; orders.len()], vec![Duration::ZERO; orders.len()]);
-    let mut pending = batches(orders, (0..orders.len()).filter(|&index| firsts[index] == index));
+    let firsts: Vec<_> = tasks.iter().filter_map(first_like).collect();
+    let (mut results, mut times) = (vec![None; tasks.len()], vec![Duration::ZERO; tasks.len()]);
+    let mut pending = batches(tasks, (0..tasks.len()).filter(|&index| firsts[index] == index));
     while let Some(batch) = pending.pop() {
         let mut time = Duration::ZERO;
         let ran =
-            run(session, &batch.iter().map(|&index| &orders[index]).collect::<Vec<_>>(), &mut time);
+            run(session, &batch.iter().map(|&index| &tasks[index]).collect::<Vec<_>>(), &mut time);
         batch.iter().for_each(|&index| times[index] += time / batch.len() as u32);
         match ran {
             Ok(traces) => {
                 batch.iter().zip(traces).for_each(|(&index, trace)| results[index] = Some(trace))
             }
             // Halve the batch until the culprit is alone.
-            Err(failure) if batch.len() > 1 && failure.stage != Stage::Setup => {
+            Err(problem) if batch.len() > 1 && problem.stage() != Stage::Setup => {
                 pending.extend(batch.chunks(batch.len().div_ceil(2)).map(<[_]>::to_vec));
             }
-            Err(failure) => {
-                batch.iter().for_each(|&index| results[index] = Some(Err(failure.clone())))
+            Err(problem) => {
+                batch.iter().for_each(|&index| results[index] = Some(Err(problem.clone())))
             }
         }
     }
@@ -64,17 +61,17 @@ pub(super) fn serve(session: &Session<'_>, orders: &[Order<'_>]) -> Vec<Served> 
     firsts.iter().map(result).zip(times).collect()
 }
 
-fn batches(orders: &[Order<'_>], indices: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+fn batches(tasks: &[TraceTask<'_>], indices: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
     let mut batches: Vec<Vec<usize>> = Vec::new();
     for index in indices {
-        let order = &orders[index];
+        let task = &tasks[index];
         let has_room = |batch: &&mut Vec<usize>| {
-            let first = &orders[batch[0]];
-            let sites: usize = batch.iter().map(|&member| orders[member].sites).sum();
-            order.can_share()
+            let first = &tasks[batch[0]];
+            let sites: usize = batch.iter().map(|&member| tasks[member].sites).sum();
+            task.can_share()
                 && first.can_share()
-                && Arc::ptr_eq(first.station, order.station)
-                && sites + order.sites <= SITES_PER_RUN
+                && Arc::ptr_eq(first.tracer, task.tracer)
+                && sites + task.sites <= SITES_PER_RUN
         };
         match batches.iter_mut().find(has_room) {
             Some(batch) => batch.push(index),
@@ -86,12 +83,11 @@ fn batches(orders: &[Order<'_>], indices: impl Iterator<Item = usize>) -> Vec<Ve
 
 fn run(
     session: &Session<'_>,
-    batch: &[&Order<'_>],
+    batch: &[&TraceTask<'_>],
     time: &mut Duration,
-) -> Result<Vec<Result<Trace, Failure>>, Failure> {
-    let requests: Vec<_> = batch.iter().map(|order| &order.request).collect();
-    let (Station { machine, driver, .. }, mut job) = (&**batch[0].station, session.new_job()?);
-    driver.prepare(&mut job, &requests, session.tools.plan.timeouts.tracer)?;
-    *time = session.run_job(machine, &job)?;
-    driver.collect(&job, &requests)
+) -> Result<Vec<Result<Trace, Problem>>, Problem> {
+    let requests: Vec<_> = batch.iter().map(|task| &task.request).collect();
+    let (tracer, deadline) = (batch[0].tracer, session.tools.plan.timeouts.tracer);
+    let run = |job: &Job| session.run_job(&tracer.machine, job).map(|took| *time = took);
+    tracer.trace(session.new_job()?, &requests, deadline, run)
 }

@@ -2,44 +2,46 @@
 
 use std::time::Duration;
 
-use super::blame::{self, Suspect};
+use super::Progress;
+use super::blame::{self, FailedCell};
 use super::building::Built;
-use super::live::Live;
+use super::prepared::PreparedCell;
 use super::session::Session;
-use super::{Progress, tracing};
-use crate::judge;
+use super::tracing::{self, TraceTask};
+use crate::judge::{self, Judgement};
+use crate::machine::{ProgramStep, Step};
+use crate::model::{Notes, Outcome, Problem, Stage, Times, Verdict};
 use crate::tracer::Request;
-use crate::{Failure, Outcome, Stage, Times, Verdict};
 
 /// How a cell ends.
 struct Traced {
-    result: Result<(), Failure>,
+    result: Result<(), Problem>,
     output: String,
     time: Duration,
 }
 
 pub(super) fn run(session: &Session<'_>, unit: &[usize], report: &dyn Fn(Progress)) {
-    let mut live = Vec::new();
+    let mut prepared = Vec::new();
     for &index in unit {
-        match Live::prepare(session, index) {
-            Ok(cell) => live.push(cell),
+        match PreparedCell::new(session, index) {
+            Ok(cell) => prepared.push(cell),
             Err(outcome) => {
                 report(Progress::Built(1));
                 report(Progress::Outcome(index, outcome));
             }
         }
     }
-    let mut programs = build_all(session, &live, report);
+    let mut programs = build_all(session, &prepared, report);
     run_untraced(session, &mut programs);
     let cells: Vec<_> = programs
         .iter()
         .flat_map(|built| built.cells.iter().map(move |cell| (cell, built)))
         .collect();
     let results = trace(session, &cells);
-    let suspects = cells.iter().zip(&results).filter_map(|(&(cell, built), traced)| {
-        Some(Suspect { cell, built, failure: traced.result.as_ref().err()? })
+    let failed = cells.iter().zip(&results).filter_map(|(&(cell, built), traced)| {
+        Some(FailedCell { prepared: cell, built, problem: traced.result.as_ref().err()? })
     });
-    let mut blames = blame::assign(session, &suspects.collect::<Vec<_>>()).into_iter();
+    let mut blames = blame::assign(session, &failed.collect::<Vec<_>>()).into_iter();
     let mut kept = Vec::new();
     for (&(cell, built), Traced { result, output, time }) in cells.iter().zip(results) {
         let (blame, blame_time) =
@@ -56,14 +58,14 @@ pub(super) fn run(session: &Session<'_>, unit: &[usize], report: &dyn Fn(Progres
     report(Progress::Judged(unit.len()));
 }
 
-/// Side by side, so that a run with a single unit uses every core too.
+/// Programs are built side by side, so that a run with a single unit uses every core too.
 fn build_all<'a>(
     session: &Session<'_>,
-    live: &'a [Live<'a>],
+    prepared: &'a [PreparedCell<'a>],
     report: &dyn Fn(Progress),
 ) -> Vec<Built<'a>> {
     std::thread::scope(|scope| {
-        let shared = live.chunk_by(|a, b| a.cell.program == b.cell.program);
+        let shared = prepared.chunk_by(|a, b| a.cell.program == b.cell.program);
         let builders: Vec<_> =
             shared.map(|cells| scope.spawn(|| Built::new(session, cells))).collect();
         let built = builders
@@ -73,31 +75,27 @@ fn build_all<'a>(
     })
 }
 
-/// On the machine of each program's first cell.
+/// Each program runs on the machine of its first cell.
 fn run_untraced(session: &Session<'_>, programs: &mut [Built<'_>]) {
-    let machine_of = |built: &Built<'_>| built.cells[0].kit.station.machine.clone();
+    let machine_of = |built: &Built<'_>| built.cells[0].tools.tracer.machine.clone();
     let mut sound: Vec<_> = programs.iter_mut().filter(|built| built.state.is_ok()).collect();
     sound.sort_by_key(|built| machine_of(built).description());
     for together in
         sound.chunk_by_mut(|a, b| std::sync::Arc::ptr_eq(&machine_of(a), &machine_of(b)))
     {
         let machine = machine_of(together[0]);
-        let emulator = machine.emulator().map(|emulator| emulator.line()).unwrap_or_default();
         let job = session.new_job().and_then(|mut job| {
             for (index, Built { program, .. }) in together.iter().map(|built| &**built).enumerate()
             {
                 job.add_program(index, program)?;
-                let seconds = program.deadline.as_secs();
-                job.add_step(
-                    &format!("run_program {index} {seconds} {emulator}"),
-                    program.deadline,
-                );
+                let (deadline, launcher) = (program.deadline, machine.emulator().cloned());
+                job.add_step(Step::Program(ProgramStep { index, deadline, launcher }));
             }
             Ok((session.run_job(&machine, &job)? / together.len() as u32, job))
         });
-        let job = job.map_err(Failure::from);
+        let job = job.map_err(Problem::from);
         for (index, built) in together.iter_mut().enumerate() {
-            built.state = job.as_ref().map_err(Failure::clone).and_then(|(time, job)| {
+            built.state = job.as_ref().map_err(Problem::clone).and_then(|(time, job)| {
                 built.times.run = *time;
                 judge::check_untraced(&built.cells[0].directives, &job.required_result(index)?)
             });
@@ -105,7 +103,7 @@ fn run_untraced(session: &Session<'_>, programs: &mut [Built<'_>]) {
     }
 }
 
-fn request<'a>(cell: &Live<'a>, built: &'a Built<'_>) -> Request<'a> {
+fn request<'a>(cell: &PreparedCell<'a>, built: &'a Built<'_>) -> Request<'a> {
     Request {
         program: &built.program,
         files: &built.notes.files,
@@ -114,16 +112,17 @@ fn request<'a>(cell: &Live<'a>, built: &'a Built<'_>) -> Request<'a> {
     }
 }
 
-fn trace(session: &Session<'_>, cells: &[(&Live<'_>, &Built<'_>)]) -> Vec<Traced> {
+fn trace(session: &Session<'_>, cells: &[(&PreparedCell<'_>, &Built<'_>)]) -> Vec<Traced> {
     let sound = cells.iter().filter(|(_, built)| built.state.is_ok());
-    let orders = sound.map(|&(cell, built)| tracing::Order {
-        station: &cell.kit.station,
+    let tasks = sound.map(|&(cell, built)| TraceTask {
+        tracer: &cell.tools.tracer,
         request: request(cell, built),
         sites: built.notes.sites,
-        is_doomed: judge::xfails(&cell.directives).any(|(_, xfail)| xfail.stage == Stage::Attach)
-            || built.notes.is_refused_by(cell.cell.tracer.family, &cell.greeting.tracer.version),
+        may_be_refused: judge::xfails(&cell.directives)
+            .any(|(_, xfail)| xfail.stage == Stage::Attach)
+            || is_known_to_refuse(cell, &built.notes),
     });
-    let mut traces = tracing::serve(session, &orders.collect::<Vec<_>>()).into_iter();
+    let mut traces = tracing::trace_all(session, &tasks.collect::<Vec<_>>()).into_iter();
     let judged = cells.iter().map(|(cell, built)| {
         match built.state.is_ok().then(|| traces.next()).flatten() {
             Some((trace, time)) => Traced {
@@ -143,22 +142,29 @@ fn trace(session: &Session<'_>, cells: &[(&Live<'_>, &Built<'_>)]) -> Vec<Traced
     judged.collect()
 }
 
+/// Whether the table of `usdt check` says that the cell's tracer refuses something in `notes`.
+fn is_known_to_refuse(cell: &PreparedCell<'_>, notes: &Notes) -> bool {
+    let is_its_column = |column: &&str| {
+        column.split_once('-').is_some_and(|(family, version)| {
+            family == cell.cell.tracer.family.name()
+                && version.parse().is_ok_and(|v| cell.versions.tracer.version.compare(&v).is_eq())
+        })
+    };
+    notes.findings.iter().any(|finding| finding.refused_by.iter().any(is_its_column))
+}
+
 fn conclude(
     session: &Session<'_>,
-    cell: &Live<'_>,
+    cell: &PreparedCell<'_>,
     built: &Built<'_>,
-    result: Result<(), Failure>,
+    result: Result<(), Problem>,
 ) -> Outcome {
-    let (verdict, reason, failure) = judge::verdict(&cell.directives, result);
+    let Judgement { verdict, reason, failure } = judge::judgement(&cell.directives, &result);
     let folder =
         (verdict.is_failure() && session.keeps_folders).then(|| built.program.folder.clone());
     if let Some(folder) = folder.as_ref().filter(|_| built.state.is_ok()) {
-        // Only a convenience, so a full disk must not hide the verdict.
-        let _ = cell.kit.station.driver.write_script(
-            &request(cell, built),
-            &cell.cell.tracer.name,
-            folder,
-        );
+        // The script is only a convenience, so a full disk must not hide the verdict.
+        let _ = cell.tools.tracer.write_script(&request(cell, built), folder);
     }
     let share = |time: Duration| time / built.cells.len() as u32;
     let Times { build, note, run, .. } = built.times;
@@ -176,11 +182,11 @@ fn conclude(
 }
 
 /// A failure is never kept: it may have been a fluke, and its folder is wanted.
-fn remember(session: &Session<'_>, cell: &Live<'_>, built: &Built<'_>, outcome: &Outcome) {
+fn remember(session: &Session<'_>, cell: &PreparedCell<'_>, built: &Built<'_>, outcome: &Outcome) {
     if let Some(inputs) =
         built.inputs.as_ref().filter(|_| matches!(outcome.verdict, Verdict::Pass | Verdict::Xfail))
     {
-        let inputs = inputs | &session.inputs_of(&cell.kit.station);
+        let inputs = inputs | &session.inputs_of(&cell.tools.tracer);
         session.results.put(&cell.verdict_key(session), inputs, outcome, &[]);
     }
 }

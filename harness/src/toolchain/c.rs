@@ -3,25 +3,26 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use usdt_notes::Arch;
+use usdt_notes::Architecture;
 
-use crate::Missing;
-use crate::arch::{is_native, platform};
-use crate::fetch::{Cache, Recipe};
-use crate::matrix::{Compiler, Family};
-use crate::process::{Command, find_program, program_folders};
+use super::named::named_program;
+use crate::base::process::{Command, find_program, program_folders};
+use crate::host::Missing;
+use crate::host::platform::{is_native, platform};
+use crate::host::{Cache, Recipe};
+use crate::model::{Compiler, CompilerFamily};
 
 type Found = Result<Command, Missing>;
 
 /// The drivers for C and for C++. Either compiles and links.
 pub(super) struct Drivers {
     pub c: Command,
-    /// Looked for only if a case needs it, as each question to a compiler adds to a cached run.
+    /// It is looked for only if a case needs it, as each question to a compiler adds to a cached run.
     pub cxx: LazyLock<Found, Box<dyn FnOnce() -> Found + Send>>,
 }
 
 /// Debian's package for `tool`, such as `gcc-12`, when it targets `arch`.
-pub(super) fn package_for(tool: &str, arch: Arch) -> String {
+pub(crate) fn package_for(tool: &str, arch: Architecture) -> String {
     if is_native(arch) {
         tool.to_owned()
     } else {
@@ -29,7 +30,7 @@ pub(super) fn package_for(tool: &str, arch: Arch) -> String {
     }
 }
 
-pub(super) fn program_for(tool: &str, arch: Arch) -> String {
+pub(crate) fn program_for(tool: &str, arch: Architecture) -> String {
     if is_native(arch) { tool.to_owned() } else { format!("{}-{tool}", platform(arch).triple) }
 }
 
@@ -54,26 +55,29 @@ fn with_library(driver: Command, library: &str, package: String) -> Result<Comma
 }
 
 impl Drivers {
-    pub fn find(compiler: &Compiler, arch: Arch, cache: &Cache) -> Result<Self, Missing> {
+    pub fn find(compiler: &Compiler, arch: Architecture, cache: &Cache) -> Result<Self, Missing> {
         if !compiler.programs.is_empty() {
-            return Self::at(&super::named_program(compiler, arch)?, compiler, arch);
+            return Self::at(&named_program(compiler, arch)?, compiler, arch);
         }
         let tool = versioned(compiler.family.name(), compiler);
-        let program =
-            if compiler.family == Family::Gcc { program_for(&tool, arch) } else { tool.clone() };
+        let program = if compiler.family == CompilerFamily::Gcc {
+            program_for(&tool, arch)
+        } else {
+            tool.clone()
+        };
         match (find_program(&program), &compiler.conda) {
             (Some(path), _) => Self::at(&path, compiler, arch),
             (None, Some(version)) => Self::from_conda(version, arch, cache),
             (None, None) => {
                 let mut missing = Missing::package(&program, libraries_package(compiler, arch));
-                missing.packages.extend((compiler.family == Family::Clang).then_some(tool));
+                missing.packages.extend((compiler.family == CompilerFamily::Clang).then_some(tool));
                 Err(missing)
             }
         }
     }
 
-    fn at(c: &Path, compiler: &Compiler, arch: Arch) -> Result<Self, Missing> {
-        let target = (compiler.family == Family::Clang).then(|| {
+    fn at(c: &Path, compiler: &Compiler, arch: Architecture) -> Result<Self, Missing> {
+        let target = (compiler.family == CompilerFamily::Clang).then(|| {
             // The same flags go to compiling and to linking.
             [format!("--target={}", platform(arch).triple), "-Qunused-arguments".to_owned()]
         });
@@ -88,7 +92,7 @@ impl Drivers {
         Ok(Self { c, cxx: LazyLock::new(Box::new(find_cxx)) })
     }
 
-    fn from_conda(version: &str, arch: Arch, cache: &Cache) -> Result<Self, Missing> {
+    fn from_conda(version: &str, arch: Architecture, cache: &Cache) -> Result<Self, Missing> {
         let packages =
             ["gcc", "gxx"].map(|tool| format!("{tool}_impl_{}={version}", platform(arch).conda));
         let folder =
@@ -103,12 +107,12 @@ impl Drivers {
     }
 
     /// The default gcc for `arch`, or else the newest: rustc links through one.
-    pub fn any(arch: Arch, cache: &Cache) -> Result<Self, Missing> {
+    pub fn any(arch: Architecture, cache: &Cache) -> Result<Self, Missing> {
         let plain = program_for("gcc", arch);
         let newest = newest_version(&plain);
         let gcc = Compiler {
             name: plain,
-            family: Family::Gcc,
+            family: CompilerFamily::Gcc,
             version: newest.map(|version| version.to_string()),
             programs: Default::default(),
             conda: None,
@@ -127,7 +131,7 @@ fn newest_version(name: &str) -> Option<u32> {
     find_program(name).is_none().then(|| files.filter_map(version_of).max()).flatten()
 }
 
-pub(crate) fn any_gcc(arch: Arch, cache: &Cache) -> Result<Command, Missing> {
+pub(crate) fn any_gcc(arch: Architecture, cache: &Cache) -> Result<Command, Missing> {
     Drivers::any(arch, cache).map(|drivers| drivers.c)
 }
 
@@ -142,8 +146,11 @@ fn versioned(tool: &str, compiler: &Compiler) -> String {
 }
 
 /// The g++ package brings gcc, the linker and every library; clang borrows the default gcc's.
-fn libraries_package(compiler: &Compiler, arch: Arch) -> String {
-    let gxx =
-        if compiler.family == Family::Gcc { versioned("g++", compiler) } else { "g++".to_owned() };
+fn libraries_package(compiler: &Compiler, arch: Architecture) -> String {
+    let gxx = if compiler.family == CompilerFamily::Gcc {
+        versioned("g++", compiler)
+    } else {
+        "g++".to_owned()
+    };
     package_for(&gxx, arch)
 }

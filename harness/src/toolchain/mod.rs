@@ -1,28 +1,21 @@
-//! Compilers: finding them, and building cases with them.
+//! Finds the compilers of the matrix on this machine.
 
-mod build;
 mod c;
-mod depfile;
-mod extras;
-mod linking;
+mod named;
 mod rust;
-mod support;
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use usdt_notes::Arch;
+use usdt_notes::Architecture;
 
-use crate::Missing;
-use crate::fetch::Cache;
-use crate::matrix::{Compiler, Family};
-use crate::process::{Command, find_program};
-use crate::version::Identity;
-pub(crate) use build::{Build, LOG};
+use crate::base::digest::Fingerprint;
+use crate::base::process::{Command, find_program};
+use crate::base::version::Identity;
+use crate::host::{Cache, Missing};
+use crate::model::{Compiler, CompilerFamily};
 use c::Drivers;
-pub(crate) use c::{any_clang, any_gcc};
-pub(crate) use extras::Extras;
-pub(crate) use support::Support;
+pub(crate) use c::{any_clang, any_gcc, package_for, program_for};
 
 /// A compiler of the matrix, found on this machine, for one target.
 pub(crate) struct Toolchain {
@@ -33,18 +26,13 @@ pub(crate) struct Toolchain {
     programs: OnceLock<Vec<PathBuf>>,
 }
 
-/// As a part of a key in the cache.
-impl std::fmt::Debug for Toolchain {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        (&self.identity.line, self.commands().collect::<Vec<_>>()).fmt(f)
-    }
-}
-
 impl Toolchain {
-    pub fn find(compiler: &Compiler, arch: Arch, cache: &Cache) -> Result<Self, Missing> {
+    pub fn find(compiler: &Compiler, arch: Architecture, cache: &Cache) -> Result<Self, Missing> {
         let (drivers, rustc) = match compiler.family {
-            Family::Gcc | Family::Clang => (Drivers::find(compiler, arch, cache)?, None),
-            Family::Rustc => Missing::both(
+            CompilerFamily::Gcc | CompilerFamily::Clang => {
+                (Drivers::find(compiler, arch, cache)?, None)
+            }
+            CompilerFamily::Rustc => Missing::both(
                 Drivers::any(arch, cache),
                 rust::find(compiler, arch, cache).map(Some),
             )?,
@@ -81,18 +69,21 @@ impl Toolchain {
         })
     }
 
+    /// What tells it from another toolchain, besides the files of its programs.
+    pub fn fingerprint(&self) -> String {
+        let version = Fingerprint::default().field("version", &self.identity.line);
+        self.commands().fold(version, |all, command| all.list("command", command.words())).finish()
+    }
+
+    pub fn c(&self) -> Command {
+        self.drivers.c.clone()
+    }
+
+    pub fn rustc(&self) -> Option<Command> {
+        self.rustc.clone()
+    }
+
     pub fn cxx(&self) -> Result<Command, Missing> {
         (*self.drivers.cxx).clone()
     }
-}
-
-/// The program that `matrix.toml` gives for `arch`.
-fn named_program(compiler: &Compiler, arch: Arch) -> Result<PathBuf, Missing> {
-    let advice = format!("set `programs.{arch}` under `[compilers.{}]`", compiler.name);
-    let program = compiler.programs.get(&arch);
-    let program = program.ok_or_else(|| {
-        Missing::advice(format!("{} has no {arch} program", compiler.name), &advice)
-    })?;
-    find_program(program)
-        .ok_or_else(|| Missing::advice(format!("{} is not a program", program.display()), advice))
 }

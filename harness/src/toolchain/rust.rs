@@ -2,22 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
-use usdt_notes::Arch;
+use usdt_notes::Architecture;
 
-use crate::Missing;
-use crate::arch::{host_arch, is_native, platform};
-use crate::fetch::{Cache, Recipe, Root};
-use crate::matrix::Compiler;
-use crate::process::{Command, find_program};
-use crate::version::Identity;
+use super::named::named_program;
+use crate::base::process::{Command, find_program};
+use crate::base::version::Identity;
+use crate::host::Missing;
+use crate::host::platform::{default_architectures, is_native, platform};
+use crate::host::{Cache, Recipe, Root, host_architecture};
+use crate::model::Compiler;
 
 /// The `rust-version` of usdt-sys.
 const OLDEST: &str = "1.87";
 
-pub(super) fn find(compiler: &Compiler, arch: Arch, cache: &Cache) -> Result<Command, Missing> {
+pub(super) fn find(
+    compiler: &Compiler,
+    arch: Architecture,
+    cache: &Cache,
+) -> Result<Command, Missing> {
     let target = platform(arch).rust_target;
     let rustc = if !compiler.programs.is_empty() {
-        Command::new(super::named_program(compiler, arch)?)
+        Command::new(named_program(compiler, arch)?)
     } else if let Some(installed) = installed(compiler.version.as_deref(), target) {
         Command::new(installed)
     } else if let Some(version) = &compiler.conda {
@@ -52,15 +57,16 @@ fn installed(version: Option<&str>, target: &str) -> Option<PathBuf> {
     let places = Command::new(&rustc).ask(&places)?;
     let (sysroot, libraries) = places.split_once('\n')?;
     Path::new(libraries).read_dir().ok()?.next()?.ok()?;
-    // Past rustup's proxy, whose choice would change with the working folder.
+    // This goes past rustup's proxy, whose choice would change with the working folder.
     let rustc = find_program(Path::new(sysroot).join("bin/rustc")).unwrap_or(rustc);
     let version = Identity::parse(&Command::new(&rustc).ask(&["--version"])?)?.version;
     version.compare(&OLDEST.parse().ok()?).is_ge().then_some(rustc)
 }
 
 fn from_conda(version: &str, cache: &Cache) -> Result<Command, Missing> {
-    let libraries =
-        Arch::ALL.map(|arch| format!("rust-std-{}={version}", platform(arch).rust_target));
+    let libraries = default_architectures()
+        .into_iter()
+        .map(|arch| format!("rust-std-{}={version}", platform(arch).rust_target));
     let packages = [format!("rust={version}")].into_iter().chain(libraries).collect();
     let folder = Recipe::Conda { packages, with_dependencies: false }.locate(cache)?;
     Ok(Command::new(folder.join("bin/rustc")))
@@ -68,8 +74,8 @@ fn from_conda(version: &str, cache: &Cache) -> Result<Command, Missing> {
 
 /// Debian 12 keeps a recent rustc for its browsers, with a standard library for each architecture.
 fn from_debian(cache: &Cache) -> Result<Command, Missing> {
-    let host = host_arch("rustc")?;
-    let foreign = Arch::ALL.into_iter().filter(|&arch| !is_native(arch));
+    let host = host_architecture("rustc")?;
+    let foreign = default_architectures().into_iter().filter(|&arch| !is_native(arch));
     let libraries = foreign.map(|arch| format!("libstd-rust-web-dev:{}", platform(arch).debian));
     let root = Root::new("bookworm", host, ["rustc-web".to_owned()].into_iter().chain(libraries));
     let folder = Recipe::Folder(root.clone()).locate(cache)?;

@@ -10,50 +10,62 @@
 //! | the probes are attached | `ready` |
 //! | all programs have run | `done` |
 //! | a program has ended | `exit` request status |
+//! | the tracer cannot read a probe | `refused` request, then why |
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::{Event, Observed, Request};
-use crate::{Failure, Stage};
+use super::request::{Request, Watch};
+use crate::model::{Cause, Event, Observed, Problem, TracerFault};
 
-/// `watcher.sh` and libbpf's loader know it too.
+/// libbpf's loader has a copy of this.
 pub(super) const FENCE: &str = "@5f3ac91e@";
 
 #[derive(Debug, Default)]
-pub(super) struct Output {
+pub(super) struct Records {
     pub is_ready: bool,
     pub is_done: bool,
-    /// For each request.
+    /// The events of each request.
     pub events: Vec<Vec<Event>>,
     pub statuses: HashMap<usize, i32>,
+    /// The first refusal of each request that has one.
+    pub refusals: HashMap<usize, String>,
     /// The lines that are neither records nor blank.
     pub lines: Vec<String>,
 }
 
-pub(super) fn parse(stdout: &[u8], requests: &[&Request<'_>]) -> Result<Output, Failure> {
+pub(super) fn watches_of<'a>(requests: &[&'a Request<'_>]) -> Vec<&'a [Watch]> {
+    requests.iter().map(|request| &request.watches[..]).collect()
+}
+
+/// Reads what the tracer of this name has printed. `requests` has the watches of each request.
+pub(super) fn parse(
+    tracer: &'static str,
+    stdout: &[u8],
+    requests: &[&[Watch]],
+) -> Result<Records, Problem> {
     static RECORD: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(&format!("(?s-u){FENCE}(.*?){FENCE}\n")).expect("the fence is plain text")
     });
-    let mut reader = Reader { requests, output: Output::default(), latest: HashMap::new() };
-    reader.output.events.resize(requests.len(), Vec::new());
+    let mut reader = Reader { requests, records: Records::default(), latest: HashMap::new() };
+    reader.records.events.resize(requests.len(), Vec::new());
     for record in RECORD.captures_iter(stdout) {
         reader.read(&record[1]).ok_or_else(|| {
-            Failure::new(Stage::Trace, "the tracer printed a record that cannot be read")
+            Problem::new(Cause::Tracer(tracer, TracerFault::UnreadableRecord))
                 .found(record[1].escape_ascii().to_string())
         })?;
     }
     let rest = RECORD.replace_all(stdout, b"");
     let rest = String::from_utf8_lossy(&rest);
     let lines = rest.lines().map(str::trim).filter(|line| !line.is_empty());
-    Ok(Output { lines: lines.map(str::to_owned).collect(), ..reader.output })
+    Ok(Records { lines: lines.map(str::to_owned).collect(), ..reader.records })
 }
 
 struct Reader<'a> {
-    requests: &'a [&'a Request<'a>],
-    output: Output,
+    requests: &'a [&'a [Watch]],
+    records: Records,
     /// Each thread's latest hit, by request and position: another thread's may come in between.
     latest: HashMap<usize, (usize, usize)>,
 }
@@ -62,9 +74,13 @@ impl Reader<'_> {
     fn read(&mut self, mut record: &[u8]) -> Option<()> {
         let rest = &mut record;
         match field(rest)? {
-            "ready" => self.output.is_ready = true,
-            "done" => self.output.is_done = true,
-            "exit" => drop(self.output.statuses.insert(number(rest)?, field(rest)?.parse().ok()?)),
+            "ready" => self.records.is_ready = true,
+            "done" => self.records.is_done = true,
+            "exit" => drop(self.records.statuses.insert(number(rest)?, field(rest)?.parse().ok()?)),
+            "refused" => {
+                let reason = self.records.refusals.entry(number(rest)?);
+                reason.or_insert_with(|| String::from_utf8_lossy(rest).into_owned());
+            }
             "hit" => self.hit(rest)?,
             "str" => {
                 let argument = self.argument(rest)?;
@@ -85,20 +101,20 @@ impl Reader<'_> {
 
     fn hit(&mut self, rest: &mut &[u8]) -> Option<()> {
         let (thread, request, watch) = (number(rest)?, number(rest)?, number(rest)?);
-        let (probe, reads) = self.requests.get(request)?.watches.get(watch)?;
+        let (probe, reads) = self.requests.get(request)?.get(watch)?;
         let mut arguments = vec![Observed::default(); reads.len()];
         for (argument, _) in arguments.iter_mut().zip(reads).filter(|(_, reads)| reads.word) {
             argument.word = Some(u64::from_str_radix(field(rest)?, 16).ok()?);
         }
-        let events = &mut self.output.events[request];
+        let events = &mut self.records.events[request];
         self.latest.insert(thread, (request, events.len()));
         events.push(Event { probe: probe.clone(), arguments });
-        rest.is_empty().then_some(())
+        if rest.is_empty() { Some(()) } else { None }
     }
 
     fn argument(&mut self, rest: &mut &[u8]) -> Option<&mut Observed> {
         let &(request, position) = self.latest.get(&number(rest)?)?;
-        self.output.events[request][position].arguments.get_mut(number(rest)?)
+        self.records.events[request][position].arguments.get_mut(number(rest)?)
     }
 }
 

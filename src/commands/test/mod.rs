@@ -55,7 +55,7 @@ pub fn run(options: &Options) -> Result<Status> {
         Some(random) => random.cases()?,
         None => options.planning.cases(&matrix, &cache)?,
     };
-    let mut plan = Plan::new(&matrix, cases, options.planning.selection())?;
+    let mut plan = Plan::of(&matrix, cases, options.planning.choices())?;
     if options.list {
         return list(&plan);
     }

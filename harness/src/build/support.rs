@@ -1,0 +1,51 @@
+//! What every case builds against: our header and usdt-sys, as they are in this binary.
+
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+
+use crate::base::error::{At, Result};
+use crate::base::files::write_file;
+use crate::base::sync::Memo;
+use crate::model::Problem;
+
+/// The sources come through a link, which `cargo package` replaces with the files.
+static USDT_SYS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/usdt-sys");
+
+pub(crate) struct Support {
+    folder: PathBuf,
+    /// Builds of usdt-sys, by the command that makes them.
+    rlibs: Memo<String, Result<PathBuf, Problem>>,
+}
+
+impl Support {
+    pub fn write(folder: PathBuf) -> Result<Self> {
+        let support = Self { folder, rlibs: Memo::default() };
+        write_file(&support.include_folder().join("usdt.h"), usdt_gen::header())?;
+        let sources = support.folder.join("usdt-sys");
+        std::fs::create_dir(&sources).and_then(|()| USDT_SYS.extract(&sources)).at(&sources)?;
+        Ok(support)
+    }
+
+    pub(super) fn include_folder(&self) -> PathBuf {
+        self.folder.join("include")
+    }
+
+    /// The rlib that `build` makes from the crate's root file in an empty folder, once for each `key`.
+    pub(super) fn usdt_sys(
+        &self,
+        key: String,
+        build: impl FnOnce(&Path, &Path) -> Result<(), Problem>,
+    ) -> Result<PathBuf, Problem> {
+        let rlib = self.rlibs.get(key, || {
+            let folder = tempfile::Builder::new()
+                .prefix("rlib-")
+                .tempdir_in(&self.folder)
+                .at(&self.folder)?
+                .keep();
+            build(&self.folder.join("usdt-sys/lib.rs"), &folder)?;
+            Ok(folder.join("libusdt_sys.rlib"))
+        });
+        (*rlib).clone()
+    }
+}

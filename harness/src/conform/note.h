@@ -1,0 +1,12 @@
+/* A bare probe note. usdt.h cannot write these, as it exists to prevent the faults that they show. */
+#ifdef NO_BASE
+#define BASE "0"
+#else
+#define BASE "usdt_base"
+__asm__(".pushsection .stapsdt.base,\"a\"\nusdt_base: .byte 0\n.popsection");
+#endif
+
+/* `strings` is a line of assembly for the provider, the name and the spec. */
+#define NOTE(site, semaphore, strings) \
+	".pushsection .note.stapsdt,\"\",%note\n.balign 4\n.4byte 8, 2f - 1f, 3\n.asciz \"stapsdt\"\n" \
+	"1: .8byte " site ", " BASE ", " semaphore "\n" strings "\n2: .balign 4\n.popsection\n"

@@ -1,0 +1,100 @@
+//! What `usdt setup` fetches into the cache, without root.
+
+use std::fmt;
+use std::path::Path;
+
+use usdt_notes::Architecture;
+
+use super::cache::{Cache, Entry};
+use super::debian::{DEADLINE, Root};
+use super::image;
+use crate::base::digest::Fingerprint;
+use crate::base::error::Result;
+use crate::base::process::{Command, find_program};
+
+/// One entry of the cache, and how to make it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Download(pub(crate) Recipe);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Recipe {
+    /// A root as a folder, for the host.
+    Folder(Root),
+    /// A root as a disk, for a guest.
+    Disk(Root),
+    /// A guest's kernel and initramfs.
+    Guest(Architecture),
+    /// Packages from conda-forge, each `name=version`.
+    Conda { packages: Vec<String>, with_dependencies: bool },
+}
+
+impl Recipe {
+    pub(super) fn entry(&self, cache: &Cache) -> Entry {
+        match self {
+            Self::Folder(root) => cache.entry(&root.label(), root.fingerprint()),
+            Self::Disk(root) => cache.entry(&format!("disk-{}", root.label()), root.fingerprint()),
+            Self::Guest(arch) => cache.entry(&format!("guest-{arch}"), image::fingerprint(*arch)),
+            Self::Conda { packages, .. } => cache.entry(
+                &packages[0].replace('=', "-"),
+                Fingerprint::default().list("packages", packages),
+            ),
+        }
+    }
+}
+
+impl Download {
+    /// Fetches it, unless the cache has it. Any number of processes may ask at once.
+    pub fn fetch(&self, cache: &Cache) -> Result<()> {
+        self.0.entry(cache).fill(|folder| match &self.0 {
+            Recipe::Folder(root) => root.unpack(folder),
+            Recipe::Disk(root) => image::make_disk(root, folder),
+            Recipe::Guest(arch) => image::make_guest(*arch, folder),
+            Recipe::Conda { packages, with_dependencies } => {
+                conda(cache, packages, *with_dependencies, folder)
+            }
+        })
+    }
+
+    /// Whether the programs that fetch it are installed.
+    pub fn can_start(&self) -> bool {
+        self.prerequisites().iter().all(|(program, _)| find_program(program).is_some())
+    }
+
+    /// The programs that fetching runs, each with its Debian package if there is one.
+    pub(crate) fn prerequisites(&self) -> &'static [(&'static str, Option<&'static str>)] {
+        const MMDEBSTRAP: (&str, Option<&str>) = ("mmdebstrap", Some("mmdebstrap"));
+        match self.0 {
+            Recipe::Folder(_) | Recipe::Guest(_) => &[MMDEBSTRAP],
+            Recipe::Disk(_) => &[MMDEBSTRAP, ("mke2fs", Some("e2fsprogs"))],
+            Recipe::Conda { .. } => &[("micromamba", None)],
+        }
+    }
+}
+
+fn conda(cache: &Cache, packages: &[String], with_dependencies: bool, folder: &Path) -> Result<()> {
+    Command::new("micromamba")
+        .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"])
+        .args((!with_dependencies).then_some("--no-deps"))
+        .arg("--root-prefix")
+        .arg(cache.folder().join("micromamba"))
+        .arg("--prefix")
+        .arg(folder)
+        .args(packages)
+        .output(DEADLINE)
+        .map(drop)
+}
+
+impl fmt::Display for Download {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Recipe::Folder(root) => write!(f, "{} from Debian {}", root.packages[0], root.suite),
+            Recipe::Disk(root) => write!(
+                f,
+                "{} from Debian {} for the {} guest",
+                root.packages[0], root.suite, root.arch
+            ),
+            Recipe::Guest(arch) => write!(f, "the {arch} guest"),
+            Recipe::Conda { packages, .. } => write!(f, "{} from conda-forge", packages[0]),
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! The plain data that the layers above hand to each other.
+
+mod clause;
+mod compiler;
+mod limits;
+mod notes;
+mod opt;
+mod outcome;
+mod probe;
+mod problem;
+mod program;
+mod setting;
+mod trace;
+mod verdict;
+mod wording;
+
+pub(crate) use clause::Clause;
+pub(crate) use compiler::{Compiler, CompilerFamily};
+pub(crate) use limits::{GuestSettings, Timeouts, must_be_reproducible};
+pub(crate) use notes::{Finding, Notes};
+pub use opt::Opt;
+pub use outcome::{Blame, Culprit, Failure, Outcome, Times};
+pub(crate) use probe::ProbeName;
+pub(crate) use problem::{Cause, EventMismatch, NoteMismatch, Printer, Problem, TracerFault};
+pub(crate) use program::{Program, RunResult};
+pub use setting::Axis;
+pub(crate) use setting::{AxisValue, Header, Link, Linker, Setting};
+pub(crate) use trace::{Event, Observed, Reads, Trace};
+pub use verdict::{Stage, Verdict};

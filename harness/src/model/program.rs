@@ -1,0 +1,77 @@
+//! A built program, and how a run of one ends.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use nix::sys::signal::Signal;
+
+use crate::base::text::abridged;
+
+/// A built case, ready to be copied into jobs.
+#[derive(Debug)]
+pub(crate) struct Program {
+    pub folder: PathBuf,
+    /// The executable and its shared libraries.
+    pub files: Vec<String>,
+    /// The digest of those files, by which identical programs are traced only once.
+    pub digest: String,
+    pub deadline: Duration,
+}
+
+/// How a program or a tool ended, and what it printed.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RunResult {
+    /// The exit status, as a shell reports it.
+    pub status: i32,
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+}
+
+/// Any ending but status 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BadExit {
+    Status(i32),
+    Crashed(Signal),
+    TimedOut,
+    /// SIGKILL is also how a deadline ends what ignores SIGTERM.
+    Killed,
+}
+
+impl RunResult {
+    /// What `timeout` exits with when its time is up.
+    pub const TIMED_OUT: i32 = 124;
+
+    pub fn bad_exit(&self) -> Option<BadExit> {
+        Some(match (self.status, Signal::try_from(self.status - 128)) {
+            (0, _) => return None,
+            (Self::TIMED_OUT, _) => BadExit::TimedOut,
+            (_, Ok(Signal::SIGKILL)) => BadExit::Killed,
+            (_, Ok(signal)) => BadExit::Crashed(signal),
+            (status, _) => BadExit::Status(status),
+        })
+    }
+
+    pub fn printed(&self) -> String {
+        abridged(&format!("{}{}", String::from_utf8_lossy(&self.stdout), self.stderr))
+    }
+}
+
+impl BadExit {
+    pub fn may_be_deadline(self) -> bool {
+        matches!(self, Self::TimedOut | Self::Killed)
+    }
+}
+
+impl fmt::Display for BadExit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Status(status) => write!(f, "exited with status {status}"),
+            Self::Crashed(signal) => {
+                write!(f, "crashed with {signal} (status {})", 128 + signal as i32)
+            }
+            Self::TimedOut => write!(f, "timed out (status {})", RunResult::TIMED_OUT),
+            Self::Killed => f.write_str("timed out or was killed"),
+        }
+    }
+}

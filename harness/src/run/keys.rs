@@ -1,0 +1,65 @@
+//! The keys of the results cache: all that an entry depends on, other than the contents of files.
+
+use super::results::Key;
+use super::tools::CellTools;
+use crate::base::digest::Fingerprint;
+use crate::model::Timeouts;
+use crate::plan::Cell;
+use crate::tracer::Tracer;
+
+/// What compilers, linkers and the loader take from their environment.
+const VARIABLES: [&str; 12] = [
+    "PATH",
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "LIBRARY_PATH",
+    "LD_LIBRARY_PATH",
+    "LD_RUN_PATH",
+    "COMPILER_PATH",
+    "GCC_EXEC_PREFIX",
+    "CCC_OVERRIDE_OPTIONS",
+    "RUSTC_BOOTSTRAP",
+    "SOURCE_DATE_EPOCH",
+];
+
+pub(super) fn versions(tracer: &Tracer) -> Key {
+    let place = Fingerprint::default()
+        .field("tracer", &tracer.name)
+        .field("arch", tracer.arch.name())
+        .field("machine", tracer.machine.description());
+    Key { place: place.finish(), state: tracer.fingerprint() }
+}
+
+pub(super) fn build(cell: &Cell, tools: &CellTools) -> Key {
+    let Cell { case, arch, compiler, opt, setting, .. } = cell;
+    let place = Fingerprint::default()
+        .field("main file", &case.sources[0].path)
+        .list("variant", &case.variant)
+        .field("arch", arch.name())
+        .field("compiler", &compiler.name)
+        .field("opt", opt.to_string())
+        .field("setting", setting.to_string());
+    let mut state = Fingerprint::default()
+        .list("sources", case.sources.iter().map(|source| &source.path))
+        .list("texts", case.sources.iter().map(|source| &source.digest))
+        .field("toolchain", tools.toolchain.fingerprint())
+        .field("extras", tools.extras.fingerprint());
+    for name in VARIABLES {
+        state = state.list(name, std::env::var_os(name));
+    }
+    Key { place: place.finish(), state: state.finish() }
+}
+
+pub(super) fn verdict(cell: &Cell, tools: &CellTools, timeouts: Timeouts) -> Key {
+    let (build, tracer) = (build(cell, tools), versions(&tools.tracer));
+    let Timeouts { build: to_build, run, tracer: to_trace, boot } = timeouts;
+    let place = Fingerprint::default().field("build", build.place).field("tracer", tracer.place);
+    let state = Fingerprint::default()
+        .field("build", build.state)
+        .field("tracer", tracer.state)
+        .field("name", &cell.case.name)
+        .field("selector", &cell.case.selector)
+        .list("timeouts", [to_build, run, to_trace, boot].map(|time| time.as_secs().to_string()));
+    Key { place: place.finish(), state: state.finish() }
+}

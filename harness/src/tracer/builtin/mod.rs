@@ -1,0 +1,75 @@
+//! Drives the built-in tracer. It runs in a `usdt` of its own, so that it has a deadline and ends
+//! with its job like any other.
+
+mod serve;
+
+use super::family::{Batch, Needs, TracerFamily};
+use super::records;
+use super::request::Request;
+use crate::base::error::{At, Result};
+use crate::machine::{Job, ProgramStep, Step};
+use crate::model::{Cause, Problem, Trace, TracerFault};
+use serve::Watches;
+pub use serve::{SERVE_COMMAND, serve};
+
+const TITLE: &str = "the built-in tracer";
+
+pub(super) struct Builtin;
+
+impl TracerFamily for Builtin {
+    fn name(&self) -> &'static str {
+        "builtin"
+    }
+
+    fn debian_package(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn needs(&self) -> Needs {
+        Needs::Nothing
+    }
+
+    fn refuses_whole_batch(&self) -> bool {
+        false
+    }
+
+    fn prepare(&self, job: &mut Job, batch: &Batch<'_>) -> Result<()> {
+        for (index, request) in batch.requests.iter().enumerate() {
+            let watches = request.watches.iter();
+            let watches: Watches =
+                watches.map(|(probe, reads)| (probe.to_string(), reads.clone())).collect();
+            job.add_file(&format!("{index}.json"), serde_json::to_vec(&watches).at(job.folder())?)?;
+            let files = [format!("../{index}.json"), format!("../out/{index}.records")];
+            let launcher = Some(batch.command.clone().arg(SERVE_COMMAND).args(files));
+            let deadline = request.program.deadline;
+            job.add_step(Step::Program(ProgramStep { index, deadline, launcher }));
+        }
+        Ok(())
+    }
+
+    fn collect(
+        &self,
+        job: &Job,
+        batch: &Batch<'_>,
+    ) -> Result<Vec<Result<Trace, Problem>>, Problem> {
+        let requests = batch.requests.iter().enumerate();
+        Ok(requests.map(|(index, request)| trace_of(job, index, request)).collect())
+    }
+}
+
+fn trace_of(job: &Job, index: usize, request: &Request<'_>) -> Result<Trace, Problem> {
+    let program = job.required_result(index)?;
+    let Some(printed) = job.read(&format!("{index}.records")) else {
+        let problem = match program.bad_exit() {
+            Some(exit) if exit.may_be_deadline() => Problem::new(Cause::TracedExit(exit)),
+            Some(exit) => Problem::breakdown(format!("the traced program {exit}")),
+            None => Problem::breakdown("the traced program left no result"),
+        };
+        return Err(problem.found(program.printed()));
+    };
+    let mut records = records::parse(TITLE, &printed, &[&request.watches])?;
+    if let Some(reason) = records.refusals.remove(&0) {
+        return Err(Problem::new(Cause::Tracer(TITLE, TracerFault::Refuses)).found(reason));
+    }
+    Ok(Trace { program, events: records.events.remove(0), output: Vec::new() })
+}

@@ -1,0 +1,106 @@
+//! The other side of the family: what runs in the `usdt` that a job starts.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::process::ExitStatus;
+
+use usdt_notes::{Architecture, FileBytes, Pattern, ProbeFile};
+use usdt_trace::{Ending, Hit, Notice, ProblemKind, Tracer};
+
+use crate::base::error::{At, Error, Result};
+use crate::base::files::write_file;
+use crate::host::platform::{is_native, platform};
+use crate::model::Reads;
+use crate::tracer::records::FENCE;
+use crate::tracer::request::STRING_LENGTH;
+
+/// The hidden subcommand of `usdt` that must call [`serve`] with its three arguments.
+pub const SERVE_COMMAND: &str = "serve-harness";
+
+/// The contents of the file `watches`.
+pub(super) type Watches = Vec<(String, Vec<Reads>)>;
+
+/// Traces `program` as the file `watches` says, writes the file `records`, and returns how the
+/// program ended.
+pub fn serve(watches: &Path, records: &Path, program: &Path) -> Result<ExitStatus> {
+    let watches: Watches =
+        serde_json::from_slice(&std::fs::read(watches).at(watches)?).at(watches)?;
+    let patterns = watches.iter().map(|(probe, _)| Pattern::new(probe));
+    // No probe is called this, and with no pattern at all every one would be traced.
+    let tracer = patterns.fold(Tracer::new().only(Pattern::new("\0")), Tracer::only);
+    let mut printed = Vec::new();
+    let listen = |notice: Notice<'_>| {
+        match notice {
+            Notice::Hit(mut hit) => report(&mut hit, &watches, &mut printed),
+            // The other sites of its probe are still traced.
+            Notice::Problem(problem) if problem.kind == ProblemKind::DeadSite => {}
+            Notice::Problem(problem) => {
+                // The folder differs from run to run.
+                let file = problem.file.as_deref().and_then(|path| path.rsplit('/').next());
+                let file = file.map(|name| format!("{name}: ")).unwrap_or_default();
+                print(&mut printed, format!("refused 0 {file}{}", problem.message));
+            }
+            _ => {}
+        }
+        true
+    };
+    let ending = match arch_of(program)? {
+        arch if is_native(arch) => tracer.spawn(std::process::Command::new(program), listen),
+        arch => tracer
+            .spawn_emulated(arch, &platform(arch).sysroot(), program, listen)
+            .map(Ending::Exited),
+    };
+    let Ending::Exited(status) = ending.map_err(|error| Error::Other(error.to_string()))? else {
+        return Err(Error::Interrupted);
+    };
+    write_file(records, printed).map(|()| status)
+}
+
+fn arch_of(program: &Path) -> Result<Architecture> {
+    let bytes = FileBytes::open(program).at(program)?;
+    let arch = ProbeFile::parse(&bytes).ok().and_then(|file| file.architecture());
+    arch.ok_or_else(|| Error::Other(format!("{} is no program that we know", program.display())))
+}
+
+fn report(hit: &mut Hit<'_>, watches: &Watches, printed: &mut Vec<u8>) {
+    let probe = format!("{}:{}", hit.provider(), hit.name());
+    let Some(watch) = watches.iter().position(|(name, _)| *name == probe) else { return };
+    let escaped =
+        |bytes: &[u8]| bytes.iter().map(|byte| format!("\\x{byte:02x}")).collect::<String>();
+    let (mut first, mut more) = (format!("hit 0 0 {watch}"), Vec::<Vec<u8>>::new());
+    for (n, reads) in watches[watch].1.iter().enumerate().filter(|(_, reads)| reads.word) {
+        let mut word = [0; 8];
+        if let Some((layout, slot)) = hit.slot(n) {
+            if let Some(reason) = &slot.lacking {
+                print(printed, format!("refused 0 {probe} arg{n}: {reason}"));
+            }
+            word.fill(if layout.signed && slot.bytes.last() >= Some(&0x80) { 0xff } else { 0 });
+            word.iter_mut().zip(&slot.bytes).for_each(|(to, from)| *to = *from);
+            more.extend(
+                (slot.bytes.len() > 8)
+                    .then(|| format!("all 0 {n} {}", escaped(&slot.bytes)).into()),
+            );
+        }
+        let word = u64::from_le_bytes(word);
+        let _ = write!(first, " {word:x}");
+        if reads.string {
+            let mut text = hit.memory(word, STRING_LENGTH - 1, true);
+            text.pop_if(|last| *last == 0);
+            more.push([format!("str 0 {n} ").into_bytes(), text].concat());
+        }
+        for &length in &reads.lengths {
+            let bytes = hit.memory(word, length, false);
+            more.extend(
+                (!bytes.is_empty())
+                    .then(|| format!("buf 0 {n} {length} {}", escaped(&bytes)).into()),
+            );
+        }
+    }
+    for record in [first.into_bytes()].into_iter().chain(more) {
+        print(printed, record);
+    }
+}
+
+fn print(printed: &mut Vec<u8>, record: impl AsRef<[u8]>) {
+    printed.extend([FENCE.as_bytes(), record.as_ref(), FENCE.as_bytes(), b"\n"].concat());
+}

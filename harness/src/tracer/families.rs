@@ -1,0 +1,16 @@
+//! The list of tracer families.
+
+use super::family::TracerFamily;
+use super::{bpftrace, builtin, gdb, libbpf};
+
+pub(crate) const FAMILIES: &[&dyn TracerFamily] =
+    &[&bpftrace::Bpftrace, &libbpf::Libbpf, &gdb::Gdb, &builtin::Builtin];
+
+/// The family of a tracer whose table and name give none.
+pub(crate) const DEFAULT_FAMILY: &dyn TracerFamily = &bpftrace::Bpftrace;
+/// The family that needs nothing installed, and whose word settles blame.
+pub(crate) const BUILTIN: &dyn TracerFamily = &builtin::Builtin;
+
+pub(crate) fn family_named(name: &str) -> Option<&'static dyn TracerFamily> {
+    FAMILIES.iter().copied().find(|family| family.name() == name)
+}
