@@ -21,8 +21,13 @@ impl Tracer {
         program: &Path,
         mut listen: impl FnMut(Notice<'_>) -> bool + Send,
     ) -> Result<ExitStatus, Error> {
-        let emulation =
-            Emulation { architecture: arch.into(), sysroot, program, reports_unfollowed: false };
+        let emulation = Emulation {
+            architecture: arch.into(),
+            sysroot,
+            program,
+            reports_unfollowed: false,
+            has_own_group: false,
+        };
         stub::run(&self.options, &emulation, &mut listen)
     }
 }

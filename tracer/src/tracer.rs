@@ -76,7 +76,8 @@ impl Tracer {
     }
 
     /// Runs a program for another architecture under qemu-user, through its gdb stub. `sysroot`
-    /// holds the program's loader and libraries. Asking to stop ends the program.
+    /// holds the program's loader and libraries. Asking to stop ends the program, which has a
+    /// process group of its own.
     ///
     /// The stub cannot follow a fork or an exec, nor a program that closes the stub's socket. Each
     /// of these gives a [`ProblemKind::Unfollowed`](crate::ProblemKind::Unfollowed), once. They
@@ -89,8 +90,13 @@ impl Tracer {
         program: &Path,
         mut listen: impl FnMut(Notice<'_>) -> bool + Send,
     ) -> Result<ExitStatus, Error> {
-        let emulation =
-            stub::Emulation { architecture, sysroot, program, reports_unfollowed: true };
+        let emulation = stub::Emulation {
+            architecture,
+            sysroot,
+            program,
+            reports_unfollowed: true,
+            has_own_group: true,
+        };
         stub::run(&self.options, &emulation, &mut listen)
     }
 }

@@ -11,6 +11,14 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     usdt_gen::read_text(path).map_err(|error| Error::Other(error.to_string()))
 }
 
+/// Whether `path` is an ELF file that holds this text. A script, or a launcher that picks another
+/// program to run, is not.
+pub(crate) fn is_compiled_with(path: &Path, text: &str) -> bool {
+    usdt_notes::FileBytes::open(path).is_ok_and(|bytes| {
+        bytes.starts_with(b"\x7fELF") && memchr::memmem::find(&bytes, text.as_bytes()).is_some()
+    })
+}
+
 /// Writes a file, and the folders above it.
 pub(crate) fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all).at(path)?;

@@ -1,10 +1,12 @@
 //! Plumbing that knows nothing of probes: errors, text, files, digests, processes and versions.
 
+pub(crate) mod activity;
 pub(crate) mod digest;
 pub(crate) mod error;
 pub(crate) mod files;
 pub(crate) mod origin;
 pub(crate) mod process;
+pub(crate) mod prune;
 pub(crate) mod sync;
 pub mod text;
 pub(crate) mod version;

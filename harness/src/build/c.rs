@@ -6,7 +6,7 @@ use crate::case::{Language, Library};
 use crate::model::Problem;
 
 impl Build<'_> {
-    fn driver(&self, language: Language) -> Result<Command, Problem> {
+    pub(super) fn driver(&self, language: Language) -> Result<Command, Problem> {
         let driver = match language {
             Language::Cxx => {
                 self.toolchain.cxx().map_err(|missing| Problem::breakdown(missing.problem))?

@@ -3,14 +3,22 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-/// The files that the `.deps` lists in `folder` name outside `scratch`. `None` if the build has
-/// read something that cannot be watched.
-pub(super) fn inputs(folder: &Path, scratch: &Path) -> Option<BTreeSet<PathBuf>> {
-    let mut inputs = BTreeSet::new();
+/// The files outside the scratch folder that a build has read.
+#[derive(Default)]
+pub(super) struct FilesRead {
+    pub by_compilers: BTreeSet<PathBuf>,
+    pub by_linkers: BTreeSet<PathBuf>,
+}
+
+/// What the `.deps` lists in `folder` name, or `None` if one has something that cannot be watched.
+pub(super) fn files_read(folder: &Path, scratch: &Path) -> Option<FilesRead> {
+    let mut read = FilesRead::default();
     for list in folder.read_dir().ok()?.flatten().map(|entry| entry.path()) {
         if list.extension().is_none_or(|extension| extension != EXTENSION) {
             continue;
         }
+        let is_link = list.to_str()?.ends_with(LINK_ENDING);
+        let files = if is_link { &mut read.by_linkers } else { &mut read.by_compilers };
         let text = std::fs::read_to_string(list).ok()?;
         let mut variables = text.lines().filter_map(|line| line.strip_prefix("# env-dep:"));
         if !variables.all(|variable| variable.starts_with("OUT_DIR=")) {
@@ -23,13 +31,14 @@ pub(super) fn inputs(folder: &Path, scratch: &Path) -> Option<BTreeSet<PathBuf>>
                 // An absolute path keeps its links, any of which may come to point elsewhere.
                 let path =
                     if path.is_relative() { folder.join(path).canonicalize().ok()? } else { path };
-                inputs.insert(Some(path).filter(|path| path.exists())?);
+                files.insert(Some(path).filter(|path| path.is_file())?);
             }
         }
     }
-    Some(inputs)
+    Some(read)
 }
 
+pub(super) const LINK_ENDING: &str = ".link.deps";
 pub(super) const EXTENSION: &str = "deps";
 
 /// The prerequisites of the first rule. GNU's linkers write one a line, and escape nothing.

@@ -3,14 +3,16 @@
 mod c;
 mod depfile;
 mod extras;
+mod inputs;
+mod isolation;
 mod linking;
 mod notes;
 mod rust;
+mod scan;
 mod support;
 
-use std::collections::BTreeSet;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use crate::base::error::At;
@@ -110,30 +112,6 @@ impl Build<'_> {
         Ok([PROGRAM.to_owned()].into_iter().chain(shared).collect())
     }
 
-    /// The files and folders outside `scratch` that the build has read, if all are known.
-    pub fn inputs(&self, scratch: &Path) -> Option<BTreeSet<PathBuf>> {
-        let mut inputs = depfile::inputs(self.folder, scratch)?;
-        inputs.extend(
-            self.extras.headers().chain(self.case.sources[0].path.parent().map(PathBuf::from)),
-        );
-        for directive in self.directives {
-            match &directive.kind {
-                Kind::Provider(file) | Kind::Program(file) => {
-                    inputs.insert(std::path::absolute(file).ok()?);
-                }
-                // Such as a folder after `-I`, a linker script, or a file of more flags.
-                Kind::Flags(flags) => {
-                    let words = flags.iter().flat_map(|flag| flag.split(','));
-                    let paths =
-                        words.filter_map(|word| Some(PathBuf::from(&word[word.find('/')?..])));
-                    inputs.extend(paths.filter(|path| path.exists()));
-                }
-                _ => {}
-            }
-        }
-        Some(inputs)
-    }
-
     fn is_all_shared(&self) -> bool {
         self.setting.link == Link::Shared
     }
@@ -200,7 +178,7 @@ fn library_file(name: &str, library: Library) -> String {
 
 /// Has the linker list what it reads for `output`.
 fn link_list(output: &str) -> String {
-    format!("-Wl,--dependency-file={output}.link.{}", depfile::EXTENSION)
+    format!("-Wl,--dependency-file={output}{}", depfile::LINK_ENDING)
 }
 
 fn soname(file: &str) -> String {

@@ -1,9 +1,11 @@
 //! What every case builds against: our header and usdt-sys, as they are in this binary.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 
+use super::scan::Scan;
 use crate::base::error::{At, Result};
 use crate::base::files::write_file;
 use crate::base::sync::Memo;
@@ -16,11 +18,19 @@ pub(crate) struct Support {
     folder: PathBuf,
     /// Builds of usdt-sys, by the command that makes them.
     rlibs: Memo<String, Result<PathBuf, Problem>>,
+    /// What compilers have said of their search paths, by the command that asked.
+    pub(super) answers: Memo<String, Option<String>>,
+    pub(super) scans: Memo<OsString, Scan>,
 }
 
 impl Support {
     pub fn write(folder: PathBuf) -> Result<Self> {
-        let support = Self { folder, rlibs: Memo::default() };
+        let support = Self {
+            folder,
+            rlibs: Memo::default(),
+            answers: Memo::default(),
+            scans: Memo::default(),
+        };
         write_file(&support.include_folder().join("usdt.h"), usdt_gen::header())?;
         let sources = support.folder.join("usdt-sys");
         std::fs::create_dir(&sources).and_then(|()| USDT_SYS.extract(&sources)).at(&sources)?;

@@ -1,6 +1,7 @@
 //! The condition in `name(condition):`, which limits a directive to some cells.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
 use usdt_notes::Architecture;
 
@@ -10,6 +11,9 @@ use crate::model::{Axis, AxisValue, CompilerFamily, Opt, Setting};
 use crate::tracer::{FAMILIES, TracerFamily, family_named};
 
 const KERNEL: &str = "linux";
+/// The library that parses specs for bpftrace before 0.25.
+const LIBBCC: &str = "libbcc";
+const PROBES_LONG_NOP: &str = "uprobes=nop10";
 
 /// What is known of a cell. A version is absent until its tool has been found.
 #[derive(Clone, Copy)]
@@ -23,6 +27,10 @@ pub(crate) struct CellFacts<'a> {
     pub compiler_version: Option<&'a Version>,
     pub tracer_version: Option<&'a Version>,
     pub kernel_version: Option<&'a Version>,
+    /// The versions of the libraries that the tracer reports.
+    pub libraries: Option<&'a BTreeMap<String, Version>>,
+    /// Whether the tracer attaches through a kernel that can probe the 10-byte nop.
+    pub probes_long_nop: bool,
 }
 
 /// All of these must hold, each through one of its alternatives.
@@ -44,6 +52,8 @@ enum Subject {
     Setting(AxisValue),
     Tracer(&'static dyn TracerFamily, Option<Bound>),
     Kernel(Option<Bound>),
+    Library(&'static str, Option<Bound>),
+    ProbesLongNop,
 }
 
 #[derive(Clone, Debug)]
@@ -67,26 +77,23 @@ impl Condition {
 
     /// The kernel counts too, as it is asked along with the tracer.
     pub fn names_tracer(&self) -> bool {
-        self.0
-            .iter()
-            .flatten()
-            .any(|term| matches!(term.subject, Subject::Tracer(..) | Subject::Kernel(_)))
+        self.names(|subject| matches!(subject, Subject::Tracer(..)) || subject.is_of_machine())
     }
 
+    /// Whether it depends on what only the tools themselves can tell.
     pub fn names_version(&self) -> bool {
-        self.0.iter().flatten().any(|term| {
-            matches!(
-                term.subject,
-                Subject::Compiler(_, Some(_)) | Subject::Tracer(_, Some(_)) | Subject::Kernel(_)
-            )
+        self.names(|subject| {
+            matches!(subject, Subject::Compiler(_, Some(_)) | Subject::Tracer(_, Some(_)))
+                || subject.is_of_machine()
         })
     }
 
     pub fn names_header(&self) -> bool {
-        self.0
-            .iter()
-            .flatten()
-            .any(|term| matches!(term.subject, Subject::Setting(AxisValue::Header(_))))
+        self.names(|subject| matches!(subject, Subject::Setting(AxisValue::Header(_))))
+    }
+
+    fn names(&self, is_wanted: impl Fn(&Subject) -> bool) -> bool {
+        self.0.iter().flatten().any(|term| is_wanted(&term.subject))
     }
 }
 
@@ -94,6 +101,9 @@ impl Term {
     fn parse(text: &str, variants: &[String]) -> Result<Self, String> {
         let positive = text.trim().strip_prefix('!');
         let text = positive.unwrap_or(text).trim();
+        if text.replace(' ', "") == PROBES_LONG_NOP {
+            return Ok(Self { is_negated: positive.is_some(), subject: Subject::ProbesLongNop });
+        }
         let (name, bound) = text.split_at(text.find(['<', '=', '>']).unwrap_or(text.len()));
         let axis = Axis::ALL.into_iter().find(|axis| axis.name() == name.trim());
         if let Some((axis, value)) = axis.zip(bound.strip_prefix('=').map(str::trim)) {
@@ -110,8 +120,12 @@ impl Term {
             Subject::Tracer(family, bound)
         } else if name == KERNEL {
             Subject::Kernel(bound)
+        } else if name == LIBBCC && bound.is_some() {
+            Subject::Library(LIBBCC, bound)
         } else if bound.is_some() {
-            return Err(format!("`{name}` has no version; compilers, tracers and {KERNEL} do"));
+            return Err(format!(
+                "`{name}` has no version; compilers, tracers, {LIBBCC} and {KERNEL} do"
+            ));
         } else if variants.iter().any(|variant| variant == name) {
             Subject::Variant(name.to_owned())
         } else if let Ok(arch) = name.parse() {
@@ -135,6 +149,10 @@ impl Term {
 }
 
 impl Subject {
+    fn is_of_machine(&self) -> bool {
+        matches!(self, Self::Kernel(_) | Self::Library(..) | Self::ProbesLongNop)
+    }
+
     fn holds(&self, facts: CellFacts<'_>) -> bool {
         let within = |bound: &Option<Bound>, version: Option<&Version>| {
             bound.as_ref().is_none_or(|bound| {
@@ -153,6 +171,10 @@ impl Subject {
                 *family == facts.tracer && within(bound, facts.tracer_version)
             }
             Self::Kernel(bound) => within(bound, facts.kernel_version),
+            Self::Library(name, bound) => {
+                within(bound, facts.libraries.and_then(|all| all.get(*name)))
+            }
+            Self::ProbesLongNop => facts.probes_long_nop,
         }
     }
 }
@@ -188,6 +210,8 @@ mod tests {
             compiler_version: Some(&"12.2.0".parse().unwrap()),
             tracer_version: Some(&"0.23.2".parse().unwrap()),
             kernel_version: Some(&"6.12.122".parse().unwrap()),
+            libraries: Some(&[(LIBBCC.to_owned(), "0.26.0".parse().unwrap())].into()),
+            probes_long_nop: false,
         };
         Condition::parse(text, &["lto".into(), "plain".into()]).unwrap().holds(facts)
     }
@@ -202,12 +226,21 @@ mod tests {
 
     #[test]
     fn versions_compare_as_far_as_they_are_written() {
-        for text in
-            ["gcc=12", "gcc >= 9", "bpftrace<=0.23", "bpftrace>0.9", "bpftrace<0.23.3", "linux<7"]
-        {
+        for text in [
+            "gcc=12",
+            "gcc >= 9",
+            "bpftrace<=0.23",
+            "bpftrace>0.9",
+            "bpftrace<0.23.3",
+            "linux<7",
+            "libbcc<0.31",
+            "!uprobes=nop10",
+        ] {
             assert!(holds(text), "{text}");
         }
-        for text in ["gcc>12", "clang=12", "bpftrace<0.23", "bpftrace=0.2", "linux<6.2"] {
+        for text in
+            ["gcc>12", "clang=12", "bpftrace<0.23", "bpftrace=0.2", "linux<6.2", "libbcc>=0.31"]
+        {
             assert!(!holds(text), "{text}");
         }
     }

@@ -11,7 +11,7 @@ use super::value::Value;
 use crate::base::error::Result;
 use crate::base::origin::Origin;
 use crate::base::text::unknown;
-use crate::model::{Clause, Linker, ProbeName, Stage};
+use crate::model::{Braces, Clause, Linker, ProbeName, Stage};
 
 const MARK: &str = "//@";
 const NAMES: [&str; 19] = [
@@ -110,6 +110,8 @@ pub(super) struct Line {
     pub name: String,
     pub condition: Option<String>,
     pub body: String,
+    /// A clause whose braces are open goes on in the next line.
+    braces: Braces,
 }
 
 /// The directives in one source file.
@@ -129,20 +131,25 @@ pub(super) fn scan(path: &Path, source: usize, text: &str) -> Result<Vec<Line>> 
         let Some((name, condition, body)) = split(directive) else {
             return Err(origin().error("write `//@ name: text` or `//@ name(condition): text`"));
         };
-        match lines.last_mut() {
-            Some(open)
-                if name == "bpftrace" && open.name == name && Clause::is_unfinished(&open.body) =>
-            {
-                open.body = format!("{}\n{body}", open.body);
+        let goes_on = |last: &Line| last.name == name && last.braces.are_open();
+        let mut line = match lines.pop_if(|last| goes_on(last)) {
+            Some(mut open) => {
+                open.body.extend(["\n", body]);
+                open
             }
-            _ => lines.push(Line {
+            None => Line {
                 origin: origin(),
                 source,
                 name: name.to_owned(),
                 condition: condition.map(str::to_owned),
                 body: body.to_owned(),
-            }),
+                braces: Braces::default(),
+            },
+        };
+        if name == "bpftrace" {
+            line.braces.read(body);
         }
+        lines.push(line);
     }
     Ok(lines)
 }
@@ -159,8 +166,7 @@ fn split(directive: &str) -> Option<(&str, Option<&str>, &str)> {
 
 /// Whether a comment looks meant as a directive. Ignoring it would quietly drop an expectation.
 fn is_misplaced(line: &str) -> bool {
-    let comments =
-        line.match_indices("//").chain(line.match_indices("/*")).map(|(at, _)| &line[at + 2..]);
+    let comments = line.split("//").skip(1).chain(line.split("/*").skip(1));
     let directives = comments.filter_map(|comment| comment.trim_start().strip_prefix('@'));
     directives.filter_map(split).any(|(name, ..)| NAMES.contains(&name))
 }
@@ -195,7 +201,7 @@ impl Line {
         Ok(match self.name.as_str() {
             "expect" => Kind::Expect(first_word.parse()?, Value::parse_list(rest)?),
             "note" => Kind::Note(first_word.parse()?, SpecPattern::parse(rest)?),
-            "bpftrace" if Clause::is_unfinished(body) => {
+            "bpftrace" if self.braces.are_open() => {
                 return Err("this clause lacks a `}`".to_owned());
             }
             "bpftrace" => Kind::Bpftrace(Clause::parse(body)?),

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use crate::base::digest::digest;
 use crate::base::error::{At, Result};
 use crate::base::files::read_text;
+use crate::base::process::check_interrupted;
 use crate::model::{CompilerFamily, Header};
 pub(crate) use condition::{CellFacts, Condition};
 pub(crate) use directive::{Directive, Kind, Library, Xfail};
@@ -45,6 +46,8 @@ pub(crate) struct Source {
     pub uses_sdt: bool,
     /// Whether several of its probes share a semaphore, which SystemTap's header cannot do.
     pub uses_explicit_semaphore: bool,
+    /// Whether it names SIGTRAP, which a tracer that uses breakpoints needs for itself.
+    pub names_sigtrap: bool,
     /// The digest of the text that the directives were read from, for the keys of the cache.
     pub digest: String,
 }
@@ -72,6 +75,7 @@ impl Case {
     fn load(name: &str, path: &Path, files: &[(PathBuf, Language)]) -> Result<Vec<Self>> {
         let (mut lines, mut sources) = (Vec::new(), Vec::new());
         for (index, (file, language)) in files.iter().enumerate() {
+            check_interrupted()?;
             let text = read_text(file)?;
             lines.extend(directive::scan(file, index, &text)?);
             let uses_sdt = text
@@ -83,6 +87,7 @@ impl Case {
                 uses_sdt,
                 uses_explicit_semaphore: text.contains("USDT_DEFINE_SEMA")
                     || text.contains("USDT_DECLARE_SEMA"),
+                names_sigtrap: text.contains("SIGTRAP"),
                 digest: digest(&text),
             });
         }
@@ -98,8 +103,10 @@ impl Case {
         let (declarations, lines): (Vec<_>, Vec<_>) =
             lines.into_iter().partition(|line| line.name == "variants");
         let variants = parse_variants(declarations)?;
-        let directives =
-            lines.into_iter().map(|line| line.parse(&variants)).collect::<Result<_>>()?;
+        let directives = lines
+            .into_iter()
+            .map(|line| check_interrupted().and_then(|()| line.parse(&variants)))
+            .collect::<Result<_>>()?;
         let selector = path.display().to_string();
         let case = Self { name: name.to_owned(), selector, variant: None, sources, directives };
         case.check_consistent()?;
@@ -163,6 +170,15 @@ impl Case {
 
     pub(crate) fn has(&self, language: Language) -> bool {
         self.sources.iter().any(|source| source.language == language)
+    }
+
+    /// Whether the kernel must be tried on the long nop to know which directives hold in a cell.
+    pub(crate) fn depends_on_long_nop(&self, facts: CellFacts<'_>) -> bool {
+        let holds = |condition: &Condition, probes_long_nop| {
+            condition.holds(CellFacts { probes_long_nop, ..facts })
+        };
+        let mut conditions = self.directives.iter().map(|directive| &directive.condition);
+        conditions.any(|condition| holds(condition, true) != holds(condition, false))
     }
 
     /// Whether there is a cell for these facts. A case with any Rust in it is rustc's, and one that

@@ -26,14 +26,14 @@ for disk in /sys/block/nvme*n1; do
 done
 
 export USDT_CPU=0 USDT_RANDOMISED=linux64
-while echo usdt-guest-ready && read -r mebibytes; do
+while echo usdt-machine-idle && read -r mebibytes; do
 	mkdir /job
 	cd /job
 	blockdev --flushbufs "$mailbox"
 	# Given the disk itself, tar would read on to its end.
 	dd if="$mailbox" bs=1M count="$mebibytes" 2>/dev/null | tar -x
 	# At fixed addresses QEMU reuses its translations, which starts a tracer four times as fast.
-	linux64 -R /usr/bin/sh run.sh </dev/null >out/job.log 2>&1 || true
+	linux64 -R /usr/bin/sh run.sh 4>&1 </dev/null >out/job.log 2>&1 || true
 	kill -KILL -1 || true
 	tar -cf "$mailbox" out
 	blockdev --flushbufs "$mailbox"

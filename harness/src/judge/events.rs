@@ -1,5 +1,7 @@
 //! Compares the events that a tracer reported with those that a case expects.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::base::origin::Origin;
 use crate::case::{Directive, Kind, Value};
 use crate::model::{Cause, Event, EventMismatch, Notes, Observed, ProbeName, Problem, Reads};
@@ -22,19 +24,36 @@ fn expected<'a>(directives: &[&'a Directive]) -> Vec<Expected<'a>> {
     expected.collect()
 }
 
+/// Where each probe is among the expected events, in ascending order.
+type Positions<'a> = BTreeMap<&'a ProbeName, Vec<usize>>;
+
+fn positions<'a>(expected: &[Expected<'a>]) -> Positions<'a> {
+    let mut positions = Positions::new();
+    for (position, one) in expected.iter().enumerate() {
+        positions.entry(one.probe).or_default().push(position);
+    }
+    positions
+}
+
 /// What a tracer must read for [`check_events`]. Probes that no `expect:` names are watched too,
 /// so that their events count as extra.
 pub(crate) fn watches(directives: &[&Directive], notes: &Notes) -> Vec<Watch> {
     let expected = expected(directives);
-    let is_attached = |probe: &&ProbeName| {
-        !expected.is_empty()
-            && !directives.iter().any(|d| matches!(&d.kind, Kind::Unattached(p) if p == *probe))
-    };
+    if expected.is_empty() {
+        return Vec::new();
+    }
+    let unattached = directives.iter().filter_map(|directive| match &directive.kind {
+        Kind::Unattached(probe) => Some(probe),
+        _ => None,
+    });
+    let (unattached, positions) = (BTreeSet::from_iter(unattached), positions(&expected));
+    let is_attached = |probe: &&ProbeName| !unattached.contains(probe);
     let watch = |probe: &ProbeName| {
         let mut all: Vec<Reads> = Vec::new();
-        for Expected { values, .. } in expected.iter().filter(|expected| expected.probe == probe) {
+        for &position in positions.get(probe).into_iter().flatten() {
+            let values = expected[position].values;
             all.resize(all.len().max(values.len()), Reads::default());
-            for (reads, value) in all.iter_mut().zip(*values) {
+            for (reads, value) in all.iter_mut().zip(values) {
                 reads.word |= *value != Value::Any;
                 reads.string |= matches!(value, Value::String(_));
                 reads.lengths.extend(value.pointee_size());
@@ -61,7 +80,8 @@ pub(crate) fn check_events(
         let (expected, seen) = (expected.len(), events.len());
         Problem::new(Cause::Events { mismatch, position: at, expected, seen })
     };
-    let shown = |event: &Event| show(event, like(&expected, at, event), notes);
+    let shown =
+        |event: &Event| show(event, like(&expected, &positions(&expected), at, event), notes);
     Err(match (expected.get(at), events.get(at)) {
         (None, None) => return Ok(()),
         (Some(expected), None) => {
@@ -96,17 +116,24 @@ pub(crate) fn check_events(
 /// Each event as an `expect:` line would have it.
 pub(crate) fn listing(directives: &[&Directive], notes: &Notes, events: &[Event]) -> Vec<String> {
     let expected = expected(directives);
+    let positions = positions(&expected);
     events
         .iter()
         .enumerate()
-        .map(|(at, event)| show(event, like(&expected, at, event), notes))
+        .map(|(at, event)| show(event, like(&expected, &positions, at, event), notes))
         .collect()
 }
 
 /// The nearest expectation for a probe tells how to show its arguments.
-fn like<'a>(expected: &[Expected<'a>], at: usize, event: &Event) -> &'a [Value] {
-    let mut nearest = expected[at.min(expected.len())..].iter().chain(expected.iter().rev());
-    nearest.find(|one| *one.probe == event.probe).map_or(&[], |one| one.values)
+fn like<'a>(
+    expected: &[Expected<'a>],
+    positions: &Positions<'_>,
+    at: usize,
+    event: &Event,
+) -> &'a [Value] {
+    let Some(own) = positions.get(&event.probe) else { return &[] };
+    let next = own.partition_point(|&position| position < at);
+    expected[own[next.min(own.len() - 1)]].values
 }
 
 fn first_wrong_argument(expected: &Expected<'_>, event: &Event, notes: &Notes) -> Option<usize> {

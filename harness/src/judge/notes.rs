@@ -1,6 +1,6 @@
 //! Compares a program's notes and code with what a case says of them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use usdt_notes::Slot;
 use usdt_notes::check::FaultKind;
@@ -22,9 +22,12 @@ pub(crate) fn check_notes(directives: &[&Directive], notes: &Notes) -> Result<()
             by_probe.entry(probe).or_default().push(&directive.kind);
         }
     }
+    let mut seen = HashSet::new();
     for directive in directives {
         for probe in probes_of(&directive.kind) {
-            check_probe(probe, &directive.kind, &by_probe[probe], notes)
+            // That the directives of one kind cover every site is checked once, with the first.
+            let is_first = seen.insert((probe, std::mem::discriminant(&directive.kind)));
+            check_probe(probe, &directive.kind, is_first.then(|| &by_probe[probe][..]), notes)
                 .map_err(|problem| problem.at(&directive.origin))?;
         }
     }
@@ -60,11 +63,11 @@ fn probes_of(kind: &Kind) -> &[ProbeName] {
     }
 }
 
-/// Checks one directive. `all` has every directive that names the same probe.
+/// Checks one directive, and that `all`, the directives for the same probe, cover its sites.
 fn check_probe(
     probe: &ProbeName,
     kind: &Kind,
-    all: &[&Kind],
+    all: Option<&[&Kind]>,
     notes: &Notes,
 ) -> Result<(), Problem> {
     let Some(specs) = notes.specs.get(probe) else {
@@ -72,10 +75,14 @@ fn check_probe(
         return Err(absent.found(notes.listing().join("\n")));
     };
     let is_described = |spec: &String| {
-        all.iter().any(|kind| matches!(kind, Kind::Note(_, pattern) if pattern.matches(spec)))
+        all.is_none_or(|all| {
+            all.iter().any(|kind| matches!(kind, Kind::Note(_, pattern) if pattern.matches(spec)))
+        })
     };
     let is_expected = |site: Vec<Slot<'_>>| {
-        all.iter().any(|kind| matches!(kind, Kind::Expect(_, values) if fit(values, &site)))
+        all.is_none_or(|all| {
+            all.iter().any(|kind| matches!(kind, Kind::Expect(_, values) if fit(values, &site)))
+        })
     };
     let mismatch = match kind {
         Kind::Note(_, pattern) if !specs.iter().any(|spec| pattern.matches(spec)) => {

@@ -6,7 +6,7 @@ use crate::model::{Cause, Failure, Problem, Stage, Verdict};
 
 pub(crate) struct Judgement {
     pub verdict: Verdict,
-    /// The reason that the `xfail:` gives.
+    /// The reason for a skip, or the one that the `xfail:` gives.
     pub reason: Option<String>,
     pub failure: Option<Failure>,
 }
@@ -41,6 +41,11 @@ pub(crate) fn judgement(directives: &[&Directive], result: &Result<(), Problem>)
                 expectation: Some(origin.clone()),
                 found: String::new(),
             }),
+        },
+        (Err(problem), _) if problem.is_unobservable() => Judgement {
+            verdict: Verdict::Skip,
+            reason: Some(problem.cause.to_string()),
+            failure: None,
         },
         (Err(problem), _) => of_failure(directives, problem.to_failure()),
     }

@@ -1,27 +1,25 @@
 //! A running QEMU guest. Jobs go in and results come out as a tar on a disk; the console only says
 //! when. `init.sh` is the other side.
 
-use std::io::{self, BufRead, BufReader, BufWriter, PipeWriter, Seek, Write};
+use std::io::{self, BufReader, BufWriter, PipeWriter, Seek, Write};
 use std::path::Path;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
+use super::console::Console;
 use super::job::Job;
 use super::qemu::Qemu;
-use crate::base::error::{At, Error, Result};
-use crate::base::process::{Group, is_interrupted};
-use crate::base::text::abridged;
+use crate::base::error::{At, Result};
+use crate::base::process::Group;
 
-const READY: &str = "usdt-guest-ready";
 /// The file is sparse, so this costs nothing.
 const MAILBOX_SIZE: u64 = 4 << 30;
 
 pub(super) struct Guest {
     _qemu: Group,
     keyboard: PipeWriter,
-    console: Receiver<String>,
+    console: Console,
     mailbox: NamedTempFile,
 }
 
@@ -41,15 +39,9 @@ impl Guest {
                 &expression.stdin_file(input).stderr_to_stdout().stdout_file(output),
             )?
         };
-        let (sender, console) = mpsc::channel();
-        std::thread::spawn(move || {
-            let mut lines = BufReader::new(screen).split(b'\n').map_while(Result::ok);
-            lines.try_for_each(|line| {
-                sender.send(String::from_utf8_lossy(&line).trim_end().to_owned())
-            })
-        });
-        let guest = Self { _qemu: group, keyboard, console, mailbox };
-        guest.wait_until_ready("booting", deadline).map(|()| guest)
+        let console = Console::new("the guest", screen);
+        console.wait_until_idle(None, deadline)?;
+        Ok(Self { _qemu: group, keyboard, console, mailbox })
     }
 
     /// After an error the guest is in no known state, and must be dropped.
@@ -58,7 +50,7 @@ impl Guest {
         let size = self.post(job).at(self.mailbox.path())?;
         // If the guest has gone, the wait says so along with its last words.
         let _ = writeln!(self.keyboard, "{}", size.div_ceil(1 << 20));
-        self.wait_until_ready("running a job", deadline)?;
+        self.console.wait_until_idle(Some(job), deadline)?;
         self.collect(job).at(self.mailbox.path())
     }
 
@@ -75,22 +67,5 @@ impl Guest {
     fn collect(&mut self, job: &Job) -> io::Result<()> {
         self.mailbox.rewind()?;
         tar::Archive::new(BufReader::new(self.mailbox.as_file())).unpack(job.folder())
-    }
-
-    fn wait_until_ready(&self, activity: &str, deadline: Duration) -> Result<()> {
-        let (end, mut said) = (Instant::now() + deadline, Vec::new());
-        let problem = loop {
-            match self.console.recv_timeout(end.saturating_duration_since(Instant::now())) {
-                Ok(line) if line.ends_with(READY) => return Ok(()),
-                Ok(line) => said.push(line),
-                Err(_) if is_interrupted() => return Err(Error::Interrupted),
-                Err(RecvTimeoutError::Timeout) => break "timed out",
-                Err(RecvTimeoutError::Disconnected) => break "stopped",
-            }
-        };
-        Err(Error::Other(format!(
-            "the guest {problem} while {activity}\n{}",
-            abridged(&said.join("\n"))
-        )))
     }
 }

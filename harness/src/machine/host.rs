@@ -1,17 +1,18 @@
 //! Runs jobs on this machine.
 
-use std::io::{self, BufRead, BufReader};
+use std::io;
 use std::path::Path;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{LazyLock, mpsc};
 
 use nix::sched::{CpuSet, sched_getaffinity};
 use nix::unistd::{Pid, geteuid};
 
+use super::console::{Console, IDLE};
 use super::detacher::Detacher;
 use super::job::{Job, OUT, SCRIPT};
-use crate::base::error::{At, Error, Result};
-use crate::base::process::{Command, Group, is_interrupted};
+use crate::base::error::{At, Result};
+use crate::base::process::{Command, Group};
 
 const TRACEFS: &str = "/sys/kernel/tracing";
 
@@ -43,15 +44,15 @@ impl Host {
     pub(super) fn run(&self, job: &Job) -> Result<()> {
         let (deadline, folder) = (job.seal()?, job.folder());
         // This shell says on its output that the script has run, and then stays until its input closes.
-        let script = format!("sh {SCRIPT} </dev/null >{OUT}/job.log 2>&1; echo; read -r _");
+        let script =
+            format!("sh {SCRIPT} 4>&1 </dev/null >{OUT}/job.log 2>&1; echo {IDLE}; read -r _");
         // Attaching may need tracefs, and a private namespace leaves the host's mounts as they are.
-        // A namespace for processes ends them all with the job, even those that start a session of their own.
         let command = if has_privileges() {
             Command::new("unshare").args(["--pid", "--fork", "--mount-proc", "sh", "-c"]).arg(
                 format!("[ -e {TRACEFS}/events ] || mount -t tracefs none {TRACEFS}; {script}"),
             )
         } else {
-            Command::new("sh").args(["-c", &format!("export USDT_SETSID=; {script}")])
+            Command::new("sh").args(["-c", &script])
         };
         // The environment is as bare as a guest's, so that the user's settings change no verdict.
         let environment = [
@@ -62,19 +63,9 @@ impl Host {
         let group = {
             let expression = command.expression().dir(folder).full_env(environment);
             let expression = expression.stdin_file(input).stderr_to_stdout().stdout_file(output);
-            Group::start(command.program(), &expression)?
+            Group::start_adopting(command.program(), &expression)?
         };
-        let (sender, first_line) = mpsc::channel();
-        std::thread::spawn(move || sender.send(BufReader::new(said).lines().next()));
-        match first_line.recv_timeout(deadline) {
-            _ if is_interrupted() => return Err(Error::Interrupted),
-            Ok(Some(Ok(line))) if line.is_empty() => {}
-            Ok(Some(Ok(line))) => {
-                return Err(Error::Other(format!("a job on the host failed: {line}")));
-            }
-            Ok(_) => return Err(Error::Other("a job on the host was killed".to_owned())),
-            Err(_) => return Err(Error::Other("a job on the host timed out".to_owned())),
-        }
+        Console::new("the host", said).wait_until_idle(Some(job), deadline)?;
         if let Some(detacher) = job.leaves_listener().then(|| self.detacher.as_ref()).flatten() {
             let _ = detacher.relieve(&group);
         }

@@ -1,5 +1,6 @@
 //! A job: a folder with a shell script, which leaves its results in `out`.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
@@ -9,6 +10,7 @@ use tempfile::TempDir;
 use super::step::Step;
 use crate::base::error::{At, Result};
 use crate::base::files::write_program;
+use crate::base::process::END_DESCENDANTS;
 use crate::base::text::abridged;
 use crate::model::{Problem, Program, RunResult};
 
@@ -23,6 +25,8 @@ const AT_FIXED_ADDRESSES: &str =
 pub(crate) struct Job {
     folder: TempDir,
     steps: Vec<Step>,
+    /// What to call each program in a message, by its index.
+    titles: BTreeMap<usize, String>,
     /// A wrong value is often an address, so a reproducible report needs them fixed.
     has_fixed_addresses: bool,
 }
@@ -31,7 +35,7 @@ impl Job {
     pub fn new(scratch: &Path, has_fixed_addresses: bool) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("job-").tempdir_in(scratch).at(scratch)?;
         fs::create_dir(folder.path().join(OUT)).at(folder.path())?;
-        Ok(Self { folder, steps: Vec::new(), has_fixed_addresses })
+        Ok(Self { folder, steps: Vec::new(), titles: BTreeMap::new(), has_fixed_addresses })
     }
 
     pub fn add_file(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
@@ -40,7 +44,8 @@ impl Job {
 
     /// Puts `program` in the folder `name`. It is a copy, since a probe attaches to a file's inode,
     /// and a link would let another job's listener hear it.
-    pub fn add_program(&self, name: usize, program: &Program) -> Result<()> {
+    pub fn add_program(&mut self, name: usize, program: &Program) -> Result<()> {
+        self.titles.insert(name, program.title.clone());
         program.files.iter().try_for_each(|file| {
             let source = program.folder.join(file);
             self.add_file(&format!("{name}/{file}"), fs::read(&source).at(source)?)
@@ -56,13 +61,31 @@ impl Job {
         self.steps.iter().any(|step| matches!(step, Step::Listen(listener, _) if !listener.exits))
     }
 
+    /// What the job waits for, if `line` is one of the script's announcements.
+    pub(super) fn waits_for(&self, line: &str) -> Option<String> {
+        let listener = self.steps.iter().find_map(|step| match step {
+            Step::Listen(listener, _) => Some(listener.title),
+            _ => None,
+        });
+        let words: Vec<_> = line.split_once("usdt-job-waits ")?.1.split(' ').collect();
+        Some(match words[..] {
+            ["program", index] => format!("{} to exit", self.titles.get(&index.parse().ok()?)?),
+            ["tool", name] => format!("{name} to finish"),
+            ["ready"] => format!("{} to attach", listener?),
+            ["done"] => format!("{} to report the last event", listener?),
+            ["exit"] => format!("{} to exit", listener?),
+            _ => return None,
+        })
+    }
+
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
 
     /// Writes the script, and returns how long it may take.
     pub(super) fn seal(&self) -> Result<Duration> {
-        let mut script = [include_str!("job.sh"), include_str!("listener.sh")].concat();
+        let mut script =
+            [END_DESCENDANTS, include_str!("job.sh"), include_str!("listener.sh")].concat();
         if self.has_fixed_addresses {
             script += AT_FIXED_ADDRESSES;
         }

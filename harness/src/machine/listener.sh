@@ -7,12 +7,14 @@ start_listener() {
 	local seconds=$1 ready_mark=$2
 	done_mark=$3
 	shift 3
-	mkfifo pipe marks
+	announce ready
+	mkfifo reports marks
 	ulimit -n "$(ulimit -H -n)"
-	timeout --foreground -s KILL "$seconds" "$@" </dev/null >pipe 2>out/listener.stderr &
+	# Descriptor 5 makes the reports end with the listener, even one that never opens them.
+	timeout --foreground -s KILL "$seconds" "$@" </dev/null >out/listener.stderr 2>&1 4>&- 5>reports &
 	listener=$!
 	# The file comes first, so that it holds every line that has been seen here.
-	tee out/listener.stdout marks <pipe >/dev/null &
+	tee out/listener.stdout marks <reports >/dev/null 4>&- &
 	exec 3<marks
 	await_mark "$ready_mark" || return
 	await_mark "$done_mark" &
@@ -33,6 +35,7 @@ run_heard() {
 
 # The answer to this program comes behind all other reports, whereas SIGINT can go unheard.
 run_last() {
+	announce "done"
 	taskset -c "$USDT_CPU" ./stop
 }
 
@@ -53,6 +56,7 @@ leave_listener() {
 }
 
 await_listener() {
+	announce exit
 	cat <&3 >/dev/null
 	wait "$listener"
 	echo $? >out/listener.status

@@ -1,5 +1,6 @@
 //! Machines run jobs, and know nothing of what is in them.
 
+mod console;
 mod detacher;
 mod guest;
 mod host;
@@ -8,19 +9,21 @@ mod qemu;
 mod step;
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
+use regex::Regex;
 use usdt_notes::Architecture;
 
 use crate::base::digest::Fingerprint;
 use crate::base::error::Result;
+use crate::base::files::is_compiled_with;
 use crate::base::process::{Command, find_program};
 use crate::base::sync::lock;
 use crate::host::image::{INITRAMFS, KERNEL};
 use crate::host::platform::{is_native, platform};
 use crate::host::{Cache, Missing, Recipe, Root};
-use crate::model::GuestSettings;
+use crate::model::{Cause, GuestSettings, Problem, RunResult};
 use guest::Guest;
 use host::Host;
 pub(crate) use host::has_privileges;
@@ -106,7 +109,11 @@ impl Machine {
             Self::Host(_) => {
                 let kernel = rustix::system::uname();
                 let parts = [kernel.release(), kernel.version()];
+                // The kernel's options, and so what it allows a tracer, can change with each boot.
+                let boot = std::fs::read_to_string("/proc/sys/kernel/random/boot_id");
                 kind.list("kernel", parts.map(|part| part.to_string_lossy().into_owned()))
+                    .list("boot", boot)
+                    .field("user", nix::unistd::geteuid().to_string())
             }
             Self::Guests(Pool { qemu, .. }) => {
                 kind.field("memory", qemu.settings.memory.to_string()).field("image", &qemu.image)
@@ -115,15 +122,36 @@ impl Machine {
         whole.finish()
     }
 
-    pub fn files(&self) -> Vec<PathBuf> {
-        match self {
-            Self::Host(_) => self.emulator().iter().map(|qemu| qemu.program().to_owned()).collect(),
-            Self::Guests(Pool { qemu, .. }) => qemu
-                .program
-                .files()
-                .chain([KERNEL, INITRAMFS].map(|file| qemu.image.join(file)))
-                .collect(),
+    /// The files that it is made of, or `None` if its emulator is a wrapper, which hides them.
+    pub fn files(&self) -> Option<Vec<PathBuf>> {
+        let (emulator, mut files) = match self {
+            // The shell stands for the C library, and the loader's list for where the others are.
+            Self::Host(host) => (
+                host.emulator.as_ref(),
+                ["/bin/sh", "/etc/ld.so.cache"].map(PathBuf::from).to_vec(),
+            ),
+            Self::Guests(Pool { qemu, .. }) => {
+                (Some(&qemu.program), [KERNEL, INITRAMFS].map(|file| qemu.image.join(file)).into())
+            }
+        };
+        if let Some(emulator) = emulator {
+            emulator.files().find(|file| is_compiled_with(file, "QEMU"))?;
+            files.extend(emulator.files());
         }
+        Some(files)
+    }
+
+    /// The problem with this machine that has kept a program from starting, if that was the trouble.
+    pub fn cannot_start(&self, run: &RunResult) -> Option<Problem> {
+        static LOADER_COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?m)^\./main: /\S*/(\S+): version `(\S+)' not found \(required by ")
+                .expect("it is valid")
+        });
+        let is_guest = matches!(self, Self::Guests(_));
+        let found =
+            LOADER_COMPLAINT.captures(&run.stderr).filter(|_| is_guest && run.status != 0)?;
+        let (library, version) = (found[1].to_owned(), found[2].to_owned());
+        Some(Problem::new(Cause::GuestLibraryTooOld { library, version }).found(run.printed()))
     }
 
     /// Whether a job keeps a core busy. On the host it is short, or waits for the kernel.

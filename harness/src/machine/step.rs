@@ -29,13 +29,17 @@ pub(crate) struct ToolStep {
     pub merges_streams: bool,
 }
 
-/// A command that reports on the programs that run beside it. Its result goes by [`Self::NAME`].
+/// A command that reports on the programs that run beside it, into the file [`Self::REPORTS`].
+/// Its result goes by [`Self::NAME`], with those reports as standard output, and all that it has
+/// printed as standard error.
 pub(crate) struct Listener {
+    /// What to call it in a message.
+    pub title: &'static str,
     pub command: Command,
     pub deadline: Duration,
-    /// The programs start once it has printed this.
+    /// The programs start once it has reported this.
     pub ready_mark: String,
-    /// It prints this when the job's file [`Self::LAST_PROGRAM`] has run, behind all that it has
+    /// It reports this when the job's file [`Self::LAST_PROGRAM`] has run, behind all that it has
     /// to say of the others.
     pub done_mark: String,
     /// Whether it then exits by itself. Otherwise the machine ends it with the job.
@@ -44,6 +48,7 @@ pub(crate) struct Listener {
 
 impl Listener {
     pub const NAME: &str = "listener";
+    pub const REPORTS: &str = "reports";
     pub const LAST_PROGRAM: &str = "stop";
 }
 

@@ -33,24 +33,43 @@ impl Clause {
         }
     }
 
+    /// Whether what it prints may depend on more than the program, such as a file or the time.
+    pub fn looks_outside(&self) -> bool {
+        const WORDS: [&str; 9] =
+            ["system", "cat", "import", "include", "nsecs", "elapsed", "time", "strftime", "rand"];
+        let (Self::Definition(text) | Self::End(text) | Self::Probes(_, text)) = self;
+        text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| WORDS.contains(&word))
+    }
+
     /// Whether it may end the tracer before the program ends.
     pub fn exits(&self) -> bool {
         matches!(self, Self::Probes(_, body) if body.contains("exit("))
     }
+}
 
-    /// Whether `text` has a block left open, and so goes on in the next `bpftrace:` line.
-    pub fn is_unfinished(text: &str) -> bool {
-        let (mut depth, mut in_string, mut chars) = (0_isize, false, text.chars());
+/// Follows the braces of a clause line by line, to tell whether it goes on in the next.
+#[derive(Default)]
+pub(crate) struct Braces {
+    depth: isize,
+    is_in_string: bool,
+}
+
+impl Braces {
+    pub fn read(&mut self, line: &str) {
+        let mut chars = line.chars();
         while let Some(c) = chars.next() {
             match c {
                 '\\' => drop(chars.next()),
-                '"' => in_string = !in_string,
-                '{' if !in_string => depth += 1,
-                '}' if !in_string => depth -= 1,
+                '"' => self.is_in_string = !self.is_in_string,
+                '{' if !self.is_in_string => self.depth += 1,
+                '}' if !self.is_in_string => self.depth -= 1,
                 _ => {}
             }
         }
-        depth > 0
+    }
+
+    pub fn are_open(&self) -> bool {
+        self.depth > 0
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod clause;
 mod compiler;
+mod inputs;
 mod limits;
 mod notes;
 mod opt;
@@ -14,15 +15,16 @@ mod trace;
 mod verdict;
 mod wording;
 
-pub(crate) use clause::Clause;
+pub(crate) use clause::{Braces, Clause};
 pub(crate) use compiler::{Compiler, CompilerFamily};
+pub(crate) use inputs::{Inputs, Search};
 pub(crate) use limits::{GuestSettings, Timeouts, must_be_reproducible};
 pub(crate) use notes::{Finding, Notes};
 pub use opt::Opt;
 pub use outcome::{Blame, Culprit, Failure, Outcome, Times};
 pub(crate) use probe::ProbeName;
 pub(crate) use problem::{Cause, EventMismatch, NoteMismatch, Printer, Problem, TracerFault};
-pub(crate) use program::{Program, RunResult};
+pub(crate) use program::{BadExit, Program, RunResult};
 pub use setting::Axis;
 pub(crate) use setting::{AxisValue, Header, Link, Linker, Setting};
 pub(crate) use trace::{Event, Observed, Reads, Trace};

@@ -86,7 +86,7 @@ pub struct Outcome {
     pub setting: BTreeMap<String, String>,
     /// The judgement.
     pub verdict: Verdict,
-    /// The remedy for a skip, or the reason that an `xfail:` gives.
+    /// The remedy or the reason for a skip, or the reason that an `xfail:` gives.
     pub reason: Option<String>,
     /// What went wrong, unless it passed or was skipped.
     pub failure: Option<Failure>,
@@ -97,6 +97,9 @@ pub struct Outcome {
     pub notes: Vec<String>,
     /// The events that the tracer reported, as `expect:` would have them, and what clauses printed.
     pub output: String,
+    /// What the tracer warned of while it traced the program. This changes no verdict.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     /// What the compiler says its version is.
     pub compiler_version: Option<String>,
     /// What the tracer says its version is.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 /// A probe's name, written `provider:name`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ProbeName {
     pub provider: String,
     pub name: String,

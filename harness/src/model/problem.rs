@@ -26,6 +26,13 @@ pub(crate) enum Cause {
     /// A required profile lacks a tool. The text says how to get it.
     MissingTool(String),
     NoExpectation,
+    /// The tracer cannot see all that the program does, for this reason. The cell is skipped.
+    Unobservable(String),
+    /// The program needs this version of this library, and the guest's is older.
+    GuestLibraryTooOld {
+        library: String,
+        version: String,
+    },
     ProviderRefused,
     /// A compiler or linker ended with this status, or ran out of time.
     BuildFailed(Option<ExitStatus>),
@@ -108,10 +115,18 @@ impl Problem {
         Self { found: found.into(), ..self }
     }
 
+    pub fn is_unobservable(&self) -> bool {
+        matches!(self.cause, Cause::Unobservable(_))
+    }
+
     pub fn stage(&self) -> Stage {
         use TracerFault::*;
         match &self.cause {
-            Cause::Breakdown(_) | Cause::MissingTool(_) | Cause::NoExpectation => Stage::Setup,
+            Cause::Breakdown(_)
+            | Cause::MissingTool(_)
+            | Cause::NoExpectation
+            | Cause::Unobservable(_)
+            | Cause::GuestLibraryTooOld { .. } => Stage::Setup,
             Cause::ProviderRefused | Cause::BuildFailed(_) => Stage::Build,
             Cause::UnreadableNote(_)
             | Cause::DeadSite(_)

@@ -11,6 +11,8 @@ use crate::base::text::abridged;
 /// A built case, ready to be copied into jobs.
 #[derive(Debug)]
 pub(crate) struct Program {
+    /// What to call it in a message.
+    pub title: String,
     pub folder: PathBuf,
     /// The executable and its shared libraries.
     pub files: Vec<String>,

@@ -44,6 +44,8 @@ pub(crate) struct Trace {
     pub events: Vec<Event>,
     /// The lines that the author's clauses printed.
     pub output: Vec<String>,
+    /// What the tracer warned of.
+    pub warnings: Vec<String>,
 }
 
 impl Observed {

@@ -16,7 +16,7 @@ pub enum Verdict {
     Xfail,
     /// It passed although an `xfail:` applies.
     Xpass,
-    /// A tool that the profile does not require is missing.
+    /// A tool that the profile does not require is missing, or the tracer cannot observe the case.
     Skip,
 }
 

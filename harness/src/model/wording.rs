@@ -7,10 +7,15 @@ use super::problem::{Cause, EventMismatch, NoteMismatch, Printer, TracerFault};
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Breakdown(text) | Self::UnreadableNote(text) => f.write_str(text),
+            Self::Breakdown(text) | Self::Unobservable(text) | Self::UnreadableNote(text) => f.write_str(text),
             Self::MissingTool(remedy) => write!(f, "this profile allows no skips, and {remedy}"),
             Self::NoExpectation => f.write_str(
                 "no expectation applies to this cell; add `//@ expect:`, `//@ note:` or `//@ output:`",
+            ),
+            Self::GuestLibraryTooOld { library, version } => write!(
+                f,
+                "the program needs a newer C library than the guest's, whose {library} lacks {version}; \
+                 link it statically, build it against an older library, or trace it on the host"
             ),
             Self::ProviderRefused => f.write_str("the provider is refused"),
             Self::BuildFailed(Some(status)) => {

@@ -46,6 +46,8 @@ impl Cell {
             compiler_version: None,
             tracer_version: None,
             kernel_version: None,
+            libraries: None,
+            probes_long_nop: false,
         }
     }
 

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use usdt_notes::Architecture;
 
 use crate::base::error::{Error, Result};
+use crate::base::process::check_interrupted;
 use crate::case::Case;
 use crate::matrix::Matrix;
 use crate::model::{Axis, GuestSettings, Setting, Timeouts};
@@ -93,6 +94,7 @@ impl Plan {
         for case in cases.into_iter().map(Arc::new) {
             let before = program;
             for &(arch, compiler, opt) in &ways {
+                check_interrupted()?;
                 let (case, compiler, tracer) = (case.clone(), compiler.clone(), tracers[0].clone());
                 let plain =
                     Cell { case, arch, compiler, opt, setting: Arc::default(), tracer, program };

@@ -15,6 +15,7 @@ pub fn details(outcome: &Outcome) -> String {
     for (name, value) in [
         ("found", Some(&failure.found)),
         ("blame", outcome.blame.as_ref().map(ToString::to_string).as_ref()),
+        ("warnings", Some(&outcome.warnings.join("\n"))),
         ("notes", Some(&outcome.notes.join("\n"))),
         ("compiler", outcome.compiler_version.as_ref()),
         ("tracer", outcome.tracer_version.as_ref()),

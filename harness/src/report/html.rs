@@ -94,6 +94,7 @@ fn panel((index, outcome): (usize, &Outcome)) -> String {
         vec![("Reason", outcome.reason.clone().unwrap_or_default()), ("Failure", details(outcome))];
     // A failure's details have the notes and the tools.
     if outcome.failure.is_none() {
+        fields.push(("Warnings", outcome.warnings.join("\n")));
         fields.push(("Specs", outcome.notes.join("\n")));
         fields.push(("Tools", tools.into_iter().flatten().cloned().collect::<Vec<_>>().join("\n")));
     }

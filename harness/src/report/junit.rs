@@ -4,6 +4,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::details::details;
 use crate::base::error::Error;
+use crate::base::text::printable;
 use crate::model::{Outcome, Verdict};
 
 /// The report for `outcomes`. An expected failure counts as a success, with its reason as output.
@@ -14,6 +15,11 @@ pub fn junit(outcomes: &[Outcome]) -> Result<String, Error> {
     report.add_test_suite(suite).to_string().map_err(|error| Error::Other(error.to_string()))
 }
 
+/// XML has no way to write control characters, U+FFFE or U+FFFF, so they go as Rust escapes them.
+fn xml_text(text: &str) -> String {
+    printable(text).replace('\u{fffe}', "\\u{fffe}").replace('\u{ffff}', "\\u{ffff}")
+}
+
 fn test_case(outcome: &Outcome) -> TestCase {
     let reason = outcome.reason.clone().unwrap_or_default();
     let mut status = match outcome.verdict {
@@ -21,13 +27,15 @@ fn test_case(outcome: &Outcome) -> TestCase {
         Verdict::Fail | Verdict::Xpass => TestCaseStatus::non_success(NonSuccessKind::Failure),
         Verdict::Skip => TestCaseStatus::skipped(),
     };
-    status
-        .set_message(outcome.failure.as_ref().map_or(&reason, |failure| &failure.message).as_str());
-    status.set_description(details(outcome));
-    let mut case = TestCase::new(outcome.title(), status);
-    case.set_classname(outcome.case.as_str());
+    status.set_message(xml_text(outcome.failure.as_ref().map_or(&reason, |one| &one.message)));
+    status.set_description(xml_text(&details(outcome)));
+    let mut case = TestCase::new(xml_text(&outcome.title()), status);
+    case.set_classname(xml_text(&outcome.case));
     if outcome.verdict == Verdict::Xfail {
-        case.set_system_out(format!("failed as expected: {reason}"));
+        case.set_system_out(xml_text(&format!("failed as expected: {reason}")));
+    }
+    if !outcome.warnings.is_empty() {
+        case.set_system_err(xml_text(&outcome.warnings.join("\n")));
     }
     case
 }

@@ -21,7 +21,7 @@ pub fn for_report(outcome: &Outcome) -> Outcome {
             [&mut failure.message, &mut failure.found].into_iter().chain(file)
         });
         let blame = outcome.blame.iter_mut().map(|blame| &mut blame.reason);
-        for text in failure.chain(blame).chain([&mut outcome.repeat]) {
+        for text in failure.chain(blame).chain([&mut outcome.repeat]).chain(&mut outcome.warnings) {
             *text = OF_ONE_RUN.replace_all(text, "$1$2...").into_owned();
         }
     }

@@ -36,6 +36,7 @@ pub(super) fn assign(
                 let expected = cell.shared_directives();
                 match trace.and_then(|trace| judge::check_traced(&expected, notes, &trace)) {
                     Ok(()) => (SecondOpinion::MeetsExpectations, time),
+                    Err(problem) if problem.is_unobservable() => (SecondOpinion::NotAsked, time),
                     Err(problem) => (SecondOpinion::FailsToo(problem), time),
                 }
             }
@@ -71,7 +72,7 @@ impl<'a> FailedCell<'a> {
         if !was_traced || self.is_builtin() || watches.is_empty() {
             return None;
         }
-        let request = Request { program, files: &notes.files, watches, clauses: Vec::new() };
-        Some(TraceTask { tracer: builtin, request, sites: notes.sites, may_be_refused: false })
+        let request = Request { program, notes, watches, clauses: Vec::new() };
+        Some(TraceTask { tracer: builtin, request, may_be_refused: false })
     }
 }

@@ -1,19 +1,21 @@
 //! Builds a program, or takes it from the cache, and checks its notes and code.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
 
 use super::keys;
 use super::prepared::PreparedCell;
 use super::session::Session;
 use crate::base::digest::{Fingerprint, digest};
 use crate::base::error::{At, Result};
-use crate::base::files::write_program;
+use crate::base::files::{is_compiled_with, write_program};
 use crate::build::{Build, LOG, read_notes};
 use crate::case::Kind;
 use crate::judge;
-use crate::model::{Notes, Problem, Program, Times};
+use crate::model::{Inputs, Notes, Problem, Program, Times};
 
 /// A program and the cells that share it.
 pub(super) struct Built<'a> {
@@ -22,13 +24,18 @@ pub(super) struct Built<'a> {
     pub notes: Notes,
     /// How it has fared so far.
     pub state: Result<(), Problem>,
-    /// The files that it was made from, if all are known.
-    pub inputs: Option<BTreeSet<PathBuf>>,
+    /// All that a run of the program depends on besides its machine, if that is known.
+    pub inputs_of_a_run: Option<Inputs>,
     pub times: Times,
 }
 
-/// Each file of a program with its length, in the order in which the cache has their contents.
-type Contents = Vec<(String, usize)>;
+/// What the cache keeps of a build, besides the contents of its files.
+#[derive(Serialize, Deserialize)]
+struct Products {
+    /// The name and length of each file that is loaded at run time, and then of the log.
+    files: Vec<(String, usize)>,
+    is_self_contained: bool,
+}
 
 impl<'a> Built<'a> {
     pub fn new(session: &Session<'_>, cells: &'a [PreparedCell<'a>]) -> Self {
@@ -39,6 +46,10 @@ impl<'a> Built<'a> {
             .rev()
             .find_map(|d| if let Kind::Timeout(limit) = d.kind { Some(limit) } else { None });
         let program = Program {
+            title: format!(
+                "{} ({} {} {})",
+                cell.case.name, cell.arch, cell.compiler.name, cell.opt
+            ),
             folder: session.scratch.join(name),
             files: Vec::new(),
             digest: String::new(),
@@ -49,7 +60,7 @@ impl<'a> Built<'a> {
             program,
             notes: Notes::default(),
             state: Ok(()),
-            inputs: None,
+            inputs_of_a_run: None,
             times: Times::default(),
         };
         let (_core, start) = (session.cores.take(), Instant::now());
@@ -61,23 +72,27 @@ impl<'a> Built<'a> {
     }
 
     fn make(&mut self, session: &Session<'_>) -> Result<(), Problem> {
-        let (first, folder) = (&self.cells[0], self.program.folder.clone());
+        let first = &self.cells[0];
         let key = keys::build(first.cell, &first.tools);
-        let (contents, bytes): (Contents, _) = match session.results.get::<Contents>(&key) {
+        let (products, bytes, inputs) = match session.results.get::<Products>(&key) {
             Some(found) => {
                 let mut rest = &found.payload[..];
-                for (name, length) in &found.value {
-                    write_program(
-                        &folder.join(name),
-                        rest.split_off(..*length).unwrap_or_default(),
-                    )?;
+                for (name, length) in &found.value.files {
+                    let contents = rest.split_off(..*length).unwrap_or_default();
+                    write_program(&self.program.folder.join(name), contents)?;
                 }
-                self.inputs = Some(found.inputs);
-                (found.value, found.payload)
+                (found.value, found.payload, Some(found.inputs))
             }
-            None => self.compile(session)?,
+            None => {
+                let (products, bytes, inputs) = self.compile(session)?;
+                if let Some(inputs) = &inputs {
+                    session.results.put(&key, inputs.clone(), &products, &bytes);
+                }
+                (products, bytes, inputs)
+            }
         };
-        let (files, log) = contents.split_at(contents.len() - 1);
+        self.inputs_of_a_run = inputs.filter(|_| products.is_self_contained);
+        let (files, log) = products.files.split_at(products.files.len() - 1);
         self.program.files = files.iter().map(|(name, _)| name.clone()).collect();
         self.program.digest = Fingerprint::default()
             .list("names", &self.program.files)
@@ -86,8 +101,11 @@ impl<'a> Built<'a> {
         Ok(())
     }
 
-    /// Returns the files that are loaded at run time, and then the log.
-    fn compile(&mut self, session: &Session<'_>) -> Result<(Contents, Vec<u8>), Problem> {
+    /// Returns the products, their contents, and the inputs if the cache is in use and all are known.
+    fn compile(
+        &self,
+        session: &Session<'_>,
+    ) -> Result<(Products, Vec<u8>, Option<Inputs>), Problem> {
         let PreparedCell { cell, tools, directives, .. } = &self.cells[0];
         let build = Build {
             case: &cell.case,
@@ -100,22 +118,29 @@ impl<'a> Built<'a> {
             folder: &self.program.folder,
             deadline: session.tools.plan.timeouts.build,
         };
-        let (mut contents, mut bytes) = (Contents::new(), Vec::new());
-        for name in build.run()?.into_iter().chain([LOG.to_owned()]) {
-            let path = self.program.folder.join(&name);
-            let file = std::fs::read(&path).at(path)?;
-            contents.push((name, file.len()));
-            bytes.extend(file);
+        let (loaded, mut files, mut bytes) = (build.run()?, Vec::new(), Vec::new());
+        for name in loaded.iter().map(String::as_str).chain([LOG]) {
+            let path = self.program.folder.join(name);
+            let contents = std::fs::read(&path).at(path)?;
+            files.push((name.to_owned(), contents.len()));
+            bytes.extend(contents);
         }
-        self.inputs = session.results.is_in_use().then(|| build.inputs(&session.scratch)).flatten();
-        if let Some(inputs) = &mut self.inputs {
+        let mut is_self_contained = false;
+        let mut find_inputs = || {
+            let compilers = tools.toolchain.programs()?.to_vec();
             let linker = tools.extras.linker().map(PathBuf::from);
-            for programs in [tools.toolchain.programs().to_vec(), Vec::from_iter(linker)] {
-                inputs.extend(session.files_of(programs).iter().cloned());
+            if linker.as_ref().is_some_and(|linker| !is_compiled_with(linker, "")) {
+                return None;
             }
-            session.results.put(&keys::build(cell, tools), inputs.clone(), &contents, &bytes);
-        }
-        Ok((contents, bytes))
+            let mut inputs = build.inputs(&session.scratch)?;
+            is_self_contained = build.is_self_contained(&loaded, &inputs);
+            for programs in [compilers, Vec::from_iter(linker)] {
+                inputs.files.extend(session.files_of(programs).iter().cloned());
+            }
+            Some(inputs)
+        };
+        let inputs = session.results.is_in_use().then(&mut find_inputs).flatten();
+        Ok((Products { files, is_self_contained }, bytes, inputs))
     }
 
     fn inspect(&mut self) -> Result<(), Problem> {

@@ -1,5 +1,7 @@
 //! The keys of the results cache: all that an entry depends on, other than the contents of files.
 
+use std::collections::BTreeMap;
+
 use super::results::Key;
 use super::tools::CellTools;
 use crate::base::digest::Fingerprint;
@@ -7,24 +9,25 @@ use crate::model::Timeouts;
 use crate::plan::Cell;
 use crate::tracer::Tracer;
 
-/// What compilers, linkers and the loader take from their environment.
-const VARIABLES: [&str; 12] = [
+/// The variables that compilers, linkers and the loader heed have these in their names.
+const VARIABLES: [&str; 11] = [
     "PATH",
-    "CPATH",
-    "C_INCLUDE_PATH",
-    "CPLUS_INCLUDE_PATH",
-    "LIBRARY_PATH",
-    "LD_LIBRARY_PATH",
-    "LD_RUN_PATH",
-    "COMPILER_PATH",
-    "GCC_EXEC_PREFIX",
-    "CCC_OVERRIDE_OPTIONS",
-    "RUSTC_BOOTSTRAP",
+    "LD_",
+    "LDEMULATION",
+    "GNUTARGET",
+    "GCC_",
+    "CCC_",
+    "CLANG_",
+    "RUSTC_",
+    "MOLD_",
+    "SYSROOT",
     "SOURCE_DATE_EPOCH",
 ];
 
-pub(super) fn versions(tracer: &Tracer) -> Key {
+/// The key of a question about a tracer or its machine.
+pub(super) fn question(tracer: &Tracer, question: &str) -> Key {
     let place = Fingerprint::default()
+        .field("question", question)
         .field("tracer", &tracer.name)
         .field("arch", tracer.arch.name())
         .field("machine", tracer.machine.description());
@@ -45,14 +48,17 @@ pub(super) fn build(cell: &Cell, tools: &CellTools) -> Key {
         .list("texts", case.sources.iter().map(|source| &source.digest))
         .field("toolchain", tools.toolchain.fingerprint())
         .field("extras", tools.extras.fingerprint());
-    for name in VARIABLES {
-        state = state.list(name, std::env::var_os(name));
+    for (name, value) in std::env::vars_os().collect::<BTreeMap<_, _>>() {
+        let name = name.to_string_lossy();
+        if VARIABLES.iter().any(|part| name.contains(part)) && !name.starts_with("GITHUB_") {
+            state = state.field(&name, value);
+        }
     }
     Key { place: place.finish(), state: state.finish() }
 }
 
 pub(super) fn verdict(cell: &Cell, tools: &CellTools, timeouts: Timeouts) -> Key {
-    let (build, tracer) = (build(cell, tools), versions(&tools.tracer));
+    let (build, tracer) = (build(cell, tools), question(&tools.tracer, "verdict"));
     let Timeouts { build: to_build, run, tracer: to_trace, boot } = timeouts;
     let place = Fingerprint::default().field("build", build.place).field("tracer", tracer.place);
     let state = Fingerprint::default()

@@ -4,24 +4,28 @@ mod blame;
 mod building;
 mod cores;
 mod keys;
+mod long_nop;
 mod prepared;
 mod results;
+mod scratch;
 mod session;
 mod stand_ins;
 mod tools;
 mod tracing;
 mod unit;
+mod untraced;
 
 use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::sync::{Mutex, mpsc};
 
-use crate::base::error::{At, Error, Result};
-use crate::base::process::is_interrupted;
+use crate::base::error::Result;
+use crate::base::process::{check_interrupted, is_interrupted};
 use crate::base::sync::lock;
 use crate::host::Cache;
 use crate::model::Outcome;
 use crate::plan::Plan;
+use scratch::Scratch;
 use session::Session;
 pub use tools::{Requirement, Tools};
 
@@ -68,9 +72,7 @@ impl<'a> Runner<'a> {
         let mut order: Vec<usize> = indices.into_iter().collect();
         order.sort_unstable();
         order.dedup();
-        let temp = std::path::absolute(std::env::temp_dir()).unwrap_or("/tmp".into());
-        let mut scratch =
-            tempfile::Builder::new().prefix("usdt-test-").tempdir_in(&temp).at(temp)?;
+        let mut scratch = Scratch::new()?;
         let session = Session::new(self, scratch.path())?;
         let units = self.plan.units(order.iter().copied());
         // There are more threads than cores, so that one unit builds while another waits for a tracer.
@@ -99,13 +101,15 @@ impl<'a> Runner<'a> {
                 {
                     order.next();
                     if outcome.folder.is_some() {
-                        scratch.disable_cleanup(true);
+                        scratch.keep();
                     }
                     report(Progress::Outcome(index, outcome));
                 }
             }
         });
-        if is_interrupted() { Err(Error::Interrupted) } else { Ok(()) }
+        check_interrupted()?;
+        session.results.prune();
+        Ok(())
     }
 
     /// Runs every cell, and returns the outcomes in plan order.

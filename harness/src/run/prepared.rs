@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
-use super::keys;
 use super::results::Key;
 use super::session::Session;
 use super::tools::CellTools;
+use super::{keys, long_nop};
 use crate::case::{CellFacts, Directive, Kind};
 use crate::host::Missing;
 use crate::judge;
@@ -53,7 +53,13 @@ impl<'a> PreparedCell<'a> {
         };
         outcome.times.tools = start.elapsed();
         let mut prepared = Self { index, cell, tools, versions, directives: Vec::new(), outcome };
-        prepared.directives = cell.case.directives(prepared.facts());
+        let mut facts = prepared.facts();
+        if cell.case.depends_on_long_nop(facts) {
+            let find_out = || long_nop::is_probed(session, &prepared.tools);
+            facts.probes_long_nop =
+                session.probes_long_nop(&prepared.tools.tracer, find_out).map_err(failed)?;
+        }
+        prepared.directives = cell.case.directives(facts);
         judge::check_expects_something(&prepared.directives).map_err(failed)?;
         let key = session.results.is_in_use().then(|| prepared.verdict_key(session));
         match key.and_then(|key| session.results.get(&key)) {
@@ -70,6 +76,7 @@ impl<'a> PreparedCell<'a> {
             compiler_version: Some(&self.tools.toolchain.identity.version),
             tracer_version: Some(&self.versions.tracer.version),
             kernel_version: Some(&self.versions.kernel.version),
+            libraries: Some(&self.versions.libraries),
             ..self.cell.facts()
         }
     }
@@ -103,6 +110,7 @@ fn blank_outcome(plan: &Plan, cell: &Cell) -> Outcome {
         blame: None,
         notes: Vec::new(),
         output: String::new(),
+        warnings: Vec::new(),
         compiler_version: None,
         tracer_version: None,
         machine: None,

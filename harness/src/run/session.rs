@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use usdt_notes::Architecture;
 
 use super::Runner;
@@ -16,8 +18,11 @@ use crate::base::error::Result;
 use crate::base::sync::Memo;
 use crate::build::Support;
 use crate::machine::{Job, Machine};
-use crate::model::{Problem, must_be_reproducible};
+use crate::model::{Inputs, Problem, must_be_reproducible};
 use crate::tracer::{Tracer, Versions};
+
+/// What is worked out once for each tracer's name and architecture.
+type ByTracer<T> = Memo<(String, Architecture), T>;
 
 pub(super) struct Session<'a> {
     pub tools: Tools<'a>,
@@ -26,7 +31,9 @@ pub(super) struct Session<'a> {
     pub support: Support,
     pub scratch: PathBuf,
     pub keeps_folders: bool,
-    versions: Memo<(String, Architecture), Result<Versions, Problem>>,
+    versions: ByTracer<Result<Versions, Problem>>,
+    long_nops: ByTracer<Result<bool, Problem>>,
+    tracer_inputs: ByTracer<Option<BTreeSet<PathBuf>>>,
     files: Memo<Vec<PathBuf>, BTreeSet<PathBuf>>,
 }
 
@@ -34,12 +41,16 @@ impl<'a> Session<'a> {
     pub fn new(runner: &Runner<'a>, scratch: &Path) -> Result<Self> {
         Ok(Self {
             tools: Tools::new(runner.plan, runner.cache),
-            results: Results::open(runner.reuses_results.then_some(runner.cache)),
+            results: Results::open(
+                runner.reuses_results.then(|| runner.cache.folder().join("results")),
+            ),
             cores: Cores::new(runner.jobs.get()),
             support: Support::write(scratch.join("support"))?,
             scratch: scratch.to_owned(),
             keeps_folders: runner.keeps_folders,
             versions: Memo::default(),
+            long_nops: Memo::default(),
+            tracer_inputs: Memo::default(),
             files: Memo::default(),
         })
     }
@@ -60,26 +71,48 @@ impl<'a> Session<'a> {
         self.files.get(programs.clone(), || with_libraries(programs))
     }
 
-    /// The files that a trace by this tracer depends on.
-    pub fn inputs_of(&self, tracer: &Tracer) -> BTreeSet<PathBuf> {
-        let programs = self.files_of([tracer.machine.files(), vec![tracer.file.clone()]].concat());
-        programs.iter().chain(tracer.helper_inputs()).cloned().collect()
+    /// The files that a trace by this tracer depends on, if all are known.
+    pub fn inputs_of(&self, tracer: &Tracer) -> Option<BTreeSet<PathBuf>> {
+        let find = || {
+            let mut programs = tracer.machine.files().filter(|_| !tracer.is_wrapper())?;
+            programs.push(tracer.file.clone());
+            Some(self.files_of(programs).iter().chain(tracer.helper_inputs()).cloned().collect())
+        };
+        (*self.tracer_inputs.get((tracer.name.clone(), tracer.arch), find)).clone()
     }
 
-    /// The tracer's version and its kernel's. Having them in the cache spares booting a guest.
+    /// The tracer's version and its kernel's.
     pub fn versions(&self, tracer: &Tracer) -> Result<Versions, Problem> {
-        let ask = || {
-            let key = keys::versions(tracer);
-            if let Some(found) = self.results.get(&key) {
-                return Ok(found.value);
-            }
-            let run = |job: &Job| self.run_job(&tracer.machine, job).map(drop);
-            let versions = tracer.ask_versions(self.new_job()?, run)?;
-            if self.results.is_in_use() {
-                self.results.put(&key, self.inputs_of(tracer), &versions, &[]);
-            }
-            Ok(versions)
-        };
+        let run = |job: &Job| self.run_job(&tracer.machine, job).map(drop);
+        let ask = || self.answer(tracer, "versions", || tracer.ask_versions(self.new_job()?, run));
         (*self.versions.get((tracer.name.clone(), tracer.arch), ask)).clone()
+    }
+
+    /// Whether the tracer's kernel can probe the 10-byte nop, which `find_out` tries.
+    pub fn probes_long_nop(
+        &self,
+        tracer: &Tracer,
+        find_out: impl FnOnce() -> Result<bool, Problem>,
+    ) -> Result<bool, Problem> {
+        let ask = || self.answer(tracer, "long nop", find_out);
+        (*self.long_nops.get((tracer.name.clone(), tracer.arch), ask)).clone()
+    }
+
+    /// The answer to a question about a tracer. Having it in the cache spares booting a guest.
+    fn answer<T: Serialize + DeserializeOwned>(
+        &self,
+        tracer: &Tracer,
+        question: &str,
+        ask: impl FnOnce() -> Result<T, Problem>,
+    ) -> Result<T, Problem> {
+        let key = keys::question(tracer, question);
+        if let Some(found) = self.results.get(&key) {
+            return Ok(found.value);
+        }
+        let answer = ask()?;
+        if let Some(files) = self.results.is_in_use().then(|| self.inputs_of(tracer)).flatten() {
+            self.results.put(&key, Inputs { files, searches: Vec::new() }, &answer, &[]);
+        }
+        Ok(answer)
     }
 }

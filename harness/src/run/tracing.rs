@@ -6,15 +6,14 @@ use std::time::Duration;
 use super::session::Session;
 use crate::machine::Job;
 use crate::model::{Problem, Stage, Trace};
-use crate::tracer::{Request, Tracer};
+use crate::tracer::{MOST_SPECS, Method, Request, Tracer};
 
-/// Beyond this, attaching slows down, and newer tracers run out of room for argument specs.
+/// Beyond this, attaching slows down.
 const SITES_PER_RUN: usize = 200;
 
 pub(super) struct TraceTask<'a> {
     pub tracer: &'a Arc<Tracer>,
     pub request: Request<'a>,
-    pub sites: usize,
     /// Whether it is expected to make the tracer fail.
     pub may_be_refused: bool,
 }
@@ -24,7 +23,8 @@ pub(super) type Served = (Result<Trace, Problem>, Duration);
 
 impl TraceTask<'_> {
     fn can_share(&self) -> bool {
-        let may_spoil_others = self.may_be_refused && self.tracer.family.refuses_whole_batch();
+        let may_spoil_others =
+            self.may_be_refused && self.tracer.family.method() == Method::Uprobes;
         !may_spoil_others && self.request.clauses.is_empty()
     }
 }
@@ -67,11 +67,12 @@ fn batches(tasks: &[TraceTask<'_>], indices: impl Iterator<Item = usize>) -> Vec
         let task = &tasks[index];
         let has_room = |batch: &&mut Vec<usize>| {
             let first = &tasks[batch[0]];
-            let sites: usize = batch.iter().map(|&member| tasks[member].sites).sum();
+            let requests = || batch.iter().chain([&index]).map(|&member| &tasks[member].request);
             task.can_share()
                 && first.can_share()
                 && Arc::ptr_eq(first.tracer, task.tracer)
-                && sites + task.sites <= SITES_PER_RUN
+                && requests().map(|request| request.notes.sites).sum::<usize>() <= SITES_PER_RUN
+                && requests().map(Request::specs).sum::<usize>() <= MOST_SPECS
         };
         match batches.iter_mut().find(has_room) {
             Some(batch) => batch.push(index),

@@ -2,22 +2,26 @@
 
 use std::time::Duration;
 
-use super::Progress;
+use nix::sys::signal::Signal;
+
 use super::blame::{self, FailedCell};
 use super::building::Built;
 use super::prepared::PreparedCell;
 use super::session::Session;
 use super::tracing::{self, TraceTask};
+use super::{Progress, untraced};
+use crate::base::text::distinct;
 use crate::judge::{self, Judgement};
-use crate::machine::{ProgramStep, Step};
-use crate::model::{Notes, Outcome, Problem, Stage, Times, Verdict};
-use crate::tracer::Request;
+use crate::model::{BadExit, Cause, Notes, Outcome, Problem, Stage, Times, Trace, Verdict};
+use crate::tracer::{Method, Request};
 
-/// How a cell ends.
-struct Traced {
+/// One cell on its way through the stages.
+struct Attempt<'a> {
+    cell: &'a PreparedCell<'a>,
+    built: &'a Built<'a>,
+    /// How it has fared so far.
     result: Result<(), Problem>,
-    output: String,
-    time: Duration,
+    outcome: Outcome,
 }
 
 pub(super) fn run(session: &Session<'_>, unit: &[usize], report: &dyn Fn(Progress)) {
@@ -31,26 +35,22 @@ pub(super) fn run(session: &Session<'_>, unit: &[usize], report: &dyn Fn(Progres
             }
         }
     }
-    let mut programs = build_all(session, &prepared, report);
-    run_untraced(session, &mut programs);
+    let programs = build_all(session, &prepared, report);
     let cells: Vec<_> = programs
         .iter()
         .flat_map(|built| built.cells.iter().map(move |cell| (cell, built)))
         .collect();
-    let results = trace(session, &cells);
-    let failed = cells.iter().zip(&results).filter_map(|(&(cell, built), traced)| {
-        Some(FailedCell { prepared: cell, built, problem: traced.result.as_ref().err()? })
-    });
-    let mut blames = blame::assign(session, &failed.collect::<Vec<_>>()).into_iter();
+    let attempts = cells.iter().zip(untraced::run_all(session, &cells));
+    let mut attempts: Vec<_> = attempts
+        .map(|(&(cell, built), (result, time))| Attempt::new(cell, built, result, time))
+        .collect();
+    trace(session, &mut attempts);
+    lay_blame(session, &mut attempts);
     let mut kept = Vec::new();
-    for (&(cell, built), Traced { result, output, time }) in cells.iter().zip(results) {
-        let (blame, blame_time) =
-            result.is_err().then(|| blames.next()).flatten().unwrap_or_default();
-        let mut outcome = Outcome { blame, output, ..conclude(session, cell, built, result) };
-        (outcome.times.trace, outcome.times.blame) = (time, blame_time);
-        remember(session, cell, built, &outcome);
+    for attempt in attempts {
+        let (index, outcome) = (attempt.cell.index, attempt.conclude(session));
         kept.extend(outcome.folder.clone());
-        report(Progress::Outcome(cell.index, outcome.into()));
+        report(Progress::Outcome(index, outcome.into()));
     }
     for built in programs.iter().filter(|built| !kept.contains(&built.program.folder)) {
         let _ = std::fs::remove_dir_all(&built.program.folder);
@@ -75,71 +75,104 @@ fn build_all<'a>(
     })
 }
 
-/// Each program runs on the machine of its first cell.
-fn run_untraced(session: &Session<'_>, programs: &mut [Built<'_>]) {
-    let machine_of = |built: &Built<'_>| built.cells[0].tools.tracer.machine.clone();
-    let mut sound: Vec<_> = programs.iter_mut().filter(|built| built.state.is_ok()).collect();
-    sound.sort_by_key(|built| machine_of(built).description());
-    for together in
-        sound.chunk_by_mut(|a, b| std::sync::Arc::ptr_eq(&machine_of(a), &machine_of(b)))
-    {
-        let machine = machine_of(together[0]);
-        let job = session.new_job().and_then(|mut job| {
-            for (index, Built { program, .. }) in together.iter().map(|built| &**built).enumerate()
-            {
-                job.add_program(index, program)?;
-                let (deadline, launcher) = (program.deadline, machine.emulator().cloned());
-                job.add_step(Step::Program(ProgramStep { index, deadline, launcher }));
-            }
-            Ok((session.run_job(&machine, &job)? / together.len() as u32, job))
-        });
-        let job = job.map_err(Problem::from);
-        for (index, built) in together.iter_mut().enumerate() {
-            built.state = job.as_ref().map_err(Problem::clone).and_then(|(time, job)| {
-                built.times.run = *time;
-                judge::check_untraced(&built.cells[0].directives, &job.required_result(index)?)
-            });
+fn trace(session: &Session<'_>, attempts: &mut [Attempt<'_>]) {
+    let traced: Vec<_> = attempts.iter_mut().filter(|attempt| attempt.is_worth_tracing()).collect();
+    let tasks: Vec<_> = traced.iter().map(|attempt| attempt.task()).collect();
+    for (attempt, (trace, time)) in traced.into_iter().zip(tracing::trace_all(session, &tasks)) {
+        attempt.outcome.times.trace = time;
+        if attempt.result.is_ok() || trace.as_ref().is_err_and(Problem::is_unobservable) {
+            attempt.result = trace.and_then(|trace| attempt.judge(trace));
         }
     }
 }
 
-fn request<'a>(cell: &PreparedCell<'a>, built: &'a Built<'_>) -> Request<'a> {
-    Request {
-        program: &built.program,
-        files: &built.notes.files,
-        watches: judge::watches(&cell.directives, &built.notes),
-        clauses: cell.clauses(),
+fn lay_blame(session: &Session<'_>, attempts: &mut [Attempt<'_>]) {
+    let (failed, outcomes): (Vec<_>, Vec<_>) = attempts
+        .iter_mut()
+        .filter_map(|Attempt { cell, built, result, outcome }| {
+            Some((FailedCell { prepared: cell, built, problem: result.as_ref().err()? }, outcome))
+        })
+        .unzip();
+    for (outcome, (blame, time)) in outcomes.into_iter().zip(blame::assign(session, &failed)) {
+        (outcome.blame, outcome.times.blame) = (blame, time);
     }
 }
 
-fn trace(session: &Session<'_>, cells: &[(&PreparedCell<'_>, &Built<'_>)]) -> Vec<Traced> {
-    let sound = cells.iter().filter(|(_, built)| built.state.is_ok());
-    let tasks = sound.map(|&(cell, built)| TraceTask {
-        tracer: &cell.tools.tracer,
-        request: request(cell, built),
-        sites: built.notes.sites,
-        may_be_refused: judge::xfails(&cell.directives)
-            .any(|(_, xfail)| xfail.stage == Stage::Attach)
-            || is_known_to_refuse(cell, &built.notes),
-    });
-    let mut traces = tracing::trace_all(session, &tasks.collect::<Vec<_>>()).into_iter();
-    let judged = cells.iter().map(|(cell, built)| {
-        match built.state.is_ok().then(|| traces.next()).flatten() {
-            Some((trace, time)) => Traced {
-                output: trace
-                    .iter()
-                    .map(|trace| judge::output(&cell.directives, &built.notes, trace))
-                    .collect(),
-                result: trace
-                    .and_then(|trace| judge::check_traced(&cell.directives, &built.notes, &trace)),
-                time,
-            },
-            None => {
-                Traced { result: built.state.clone(), output: String::new(), time: Duration::ZERO }
-            }
+impl<'a> Attempt<'a> {
+    /// `untraced` is how the cell stands after its untraced run, which took `run`.
+    fn new(
+        cell: &'a PreparedCell<'a>,
+        built: &'a Built<'a>,
+        untraced: Result<(), Problem>,
+        run: Duration,
+    ) -> Self {
+        let [build, note] =
+            [built.times.build, built.times.note].map(|time| time / built.cells.len() as u32);
+        let times = Times { build, note, run, ..cell.outcome.times };
+        let outcome = Outcome { notes: built.notes.listing(), times, ..cell.outcome.clone() };
+        Self { cell, built, result: untraced, outcome }
+    }
+
+    /// A program can fail under an emulator only because that cannot exec, and the tracer tells.
+    fn is_worth_tracing(&self) -> bool {
+        let is_emulated = self.cell.tools.tracer.machine.emulator().is_some();
+        self.result
+            .as_ref()
+            .err()
+            .is_none_or(|problem| is_emulated && problem.stage() == Stage::Run)
+    }
+
+    fn task(&self) -> TraceTask<'a> {
+        let (cell, Built { program, notes, .. }) = (self.cell, self.built);
+        let watches = judge::watches(&cell.directives, notes);
+        let mut xfails = judge::xfails(&cell.directives);
+        TraceTask {
+            tracer: &cell.tools.tracer,
+            request: Request { program, notes, watches, clauses: cell.clauses() },
+            may_be_refused: xfails.any(|(_, xfail)| xfail.stage == Stage::Attach)
+                || is_known_to_refuse(cell, notes),
         }
-    });
-    judged.collect()
+    }
+
+    fn judge(&mut self, trace: Trace) -> Result<(), Problem> {
+        let (PreparedCell { cell, directives, .. }, notes) = (self.cell, &self.built.notes);
+        self.outcome.output = judge::output(directives, notes, &trace);
+        self.outcome.warnings = distinct(trace.warnings.iter().cloned());
+        if trace.program.bad_exit() == Some(BadExit::Crashed(Signal::SIGTRAP))
+            && cell.tracer.family.method() == Method::Breakpoints
+            && cell.case.sources.iter().any(|source| source.names_sigtrap)
+        {
+            return Err(Problem::new(Cause::Unobservable(
+                "the program has its own use for SIGTRAP, whose handler the kernel resets when a \
+                 breakpoint is hit while that signal is blocked or ignored"
+                    .to_owned(),
+            )));
+        }
+        judge::check_traced(directives, notes, &trace)
+    }
+
+    fn conclude(self, session: &Session<'_>) -> Outcome {
+        let (cell, built) = (self.cell, self.built);
+        let Judgement { verdict, reason, failure } =
+            judge::judgement(&cell.directives, &self.result);
+        let folder =
+            (verdict.is_failure() && session.keeps_folders).then(|| built.program.folder.clone());
+        if let Some(folder) = folder.as_ref().filter(|_| built.state.is_ok()) {
+            // The script is only a convenience, so a full disk must not hide the verdict.
+            let _ = cell.tools.tracer.write_script(&self.task().request, folder);
+        }
+        let outcome = Outcome { verdict, reason, failure, folder, ..self.outcome };
+        // A failure is never kept: it may have been a fluke, and its folder is wanted.
+        if matches!(verdict, Verdict::Pass | Verdict::Xfail)
+            && let Some(mut inputs) = built.inputs_of_a_run.clone()
+            && !cell.clauses().iter().any(|clause| clause.looks_outside())
+            && let Some(of_tracer) = session.inputs_of(&cell.tools.tracer)
+        {
+            inputs.files.extend(of_tracer);
+            session.results.put(&cell.verdict_key(session), inputs, &outcome, &[]);
+        }
+        outcome
+    }
 }
 
 /// Whether the table of `usdt check` says that the cell's tracer refuses something in `notes`.
@@ -151,42 +184,4 @@ fn is_known_to_refuse(cell: &PreparedCell<'_>, notes: &Notes) -> bool {
         })
     };
     notes.findings.iter().any(|finding| finding.refused_by.iter().any(is_its_column))
-}
-
-fn conclude(
-    session: &Session<'_>,
-    cell: &PreparedCell<'_>,
-    built: &Built<'_>,
-    result: Result<(), Problem>,
-) -> Outcome {
-    let Judgement { verdict, reason, failure } = judge::judgement(&cell.directives, &result);
-    let folder =
-        (verdict.is_failure() && session.keeps_folders).then(|| built.program.folder.clone());
-    if let Some(folder) = folder.as_ref().filter(|_| built.state.is_ok()) {
-        // The script is only a convenience, so a full disk must not hide the verdict.
-        let _ = cell.tools.tracer.write_script(&request(cell, built), folder);
-    }
-    let share = |time: Duration| time / built.cells.len() as u32;
-    let Times { build, note, run, .. } = built.times;
-    let times =
-        Times { build: share(build), note: share(note), run: share(run), ..cell.outcome.times };
-    Outcome {
-        verdict,
-        reason,
-        failure,
-        notes: built.notes.listing(),
-        folder,
-        times,
-        ..cell.outcome.clone()
-    }
-}
-
-/// A failure is never kept: it may have been a fluke, and its folder is wanted.
-fn remember(session: &Session<'_>, cell: &PreparedCell<'_>, built: &Built<'_>, outcome: &Outcome) {
-    if let Some(inputs) =
-        built.inputs.as_ref().filter(|_| matches!(outcome.verdict, Verdict::Pass | Verdict::Xfail))
-    {
-        let inputs = inputs | &session.inputs_of(&cell.tools.tracer);
-        session.results.put(&cell.verdict_key(session), inputs, outcome, &[]);
-    }
 }

@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 use usdt_notes::Architecture;
 
 use crate::base::digest::Fingerprint;
+use crate::base::files::is_compiled_with;
 use crate::base::process::{Command, find_program};
 use crate::base::version::Identity;
 use crate::host::{Cache, Missing};
@@ -17,13 +18,16 @@ use crate::model::{Compiler, CompilerFamily};
 use c::Drivers;
 pub(crate) use c::{any_clang, any_gcc, package_for, program_for};
 
+/// The programs gcc, clang and rustc hold one of these each, and a launcher such as ccache none.
+const SIGNATURES: [&str; 3] = ["COLLECT_GCC_OPTIONS", "CCC_OVERRIDE_OPTIONS", "librustc_driver"];
+
 /// A compiler of the matrix, found on this machine, for one target.
 pub(crate) struct Toolchain {
     pub identity: Identity,
     /// For rustc, the gcc that it links with, which also compiles a case's C.
     drivers: Drivers,
     rustc: Option<Command>,
-    programs: OnceLock<Vec<PathBuf>>,
+    programs: OnceLock<Option<Vec<PathBuf>>>,
 }
 
 impl Toolchain {
@@ -55,18 +59,21 @@ impl Toolchain {
         [&self.drivers.c].into_iter().chain(&self.rustc)
     }
 
-    /// Every program that a build may run.
-    pub fn programs(&self) -> &[PathBuf] {
-        self.programs.get_or_init(|| {
+    /// Every program that a build may run, or `None` if one is a wrapper, which hides the rest.
+    pub fn programs(&self) -> Option<&[PathBuf]> {
+        let find = || {
+            let commands = || self.commands().chain(&*self.drivers.cxx);
+            let is_compiler =
+                |file: PathBuf| SIGNATURES.iter().any(|text| is_compiled_with(&file, text));
             let helpers = ["cc1", "cc1plus", "lto1", "as", "ld"].into_iter().filter_map(|name| {
                 find_program(self.drivers.c.clone().ask(&[&format!("-print-prog-name={name}")])?)
             });
-            self.commands()
-                .chain(&*self.drivers.cxx)
-                .flat_map(Command::files)
-                .chain(helpers)
-                .collect()
-        })
+            let helpers: Vec<_> = helpers.collect();
+            let are_real = commands().all(|command| command.files().any(is_compiler))
+                && helpers.iter().all(|helper| is_compiled_with(helper, ""));
+            are_real.then(|| commands().flat_map(Command::files).chain(helpers).collect())
+        };
+        self.programs.get_or_init(find).as_deref()
     }
 
     /// What tells it from another toolchain, besides the files of its programs.

@@ -29,15 +29,18 @@ pub(crate) trait TracerFamily: Sync + RefUnwindSafe {
         false
     }
 
-    /// Whether one probe that it refuses ends its run for every program of a batch.
-    fn refuses_whole_batch(&self) -> bool;
+    /// Text that its own file holds. A wrapper lacks it, and what that runs cannot be known.
+    fn signature(&self) -> &'static str;
+
+    /// How it gets at a program.
+    fn method(&self) -> Method;
 
     /// The file that `program` in `matrix.toml` stands for.
     fn find(&self, program: &Path) -> Option<PathBuf> {
         find_program(program)
     }
 
-    /// The command that starts a build on the host. With `--version`, it must give its version.
+    /// The command that starts a build on the host.
     fn installed_command(&self, file: &Path) -> Command {
         Command::new(file)
     }
@@ -45,6 +48,12 @@ pub(crate) trait TracerFamily: Sync + RefUnwindSafe {
     /// The command that starts Debian's build, which jobs find unpacked in `folder`.
     fn unpacked_command(&self, root: &Root, folder: &Path) -> Command {
         root.command(folder, self.name())
+    }
+
+    /// The command that prints its version. It may then print the paths of libraries whose
+    /// versions matter, one a line.
+    fn version_command(&self, tracer: Command) -> Command {
+        tracer.arg("--version")
     }
 
     /// What has to be built for this source, and put into each of its jobs.
@@ -70,6 +79,14 @@ pub(crate) enum Needs {
     Nothing,
     NativeProgram,
     NativeProgramAndRoot,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Method {
+    /// It attaches to the files of a whole batch, so one probe that it refuses ends the run for all.
+    Uprobes,
+    /// It starts each program in turn, and stops it with SIGTRAP at each probe.
+    Breakpoints,
 }
 
 /// Where a tracer of the matrix comes from.

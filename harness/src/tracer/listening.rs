@@ -2,7 +2,7 @@
 //! That is the one way that sees shared libraries and semaphores in every version of bpftrace.
 
 use super::family::Batch;
-use super::records::{self, FENCE, Records};
+use super::records::{self, Records};
 use super::request::Request;
 use crate::base::error::Result;
 use crate::base::process::Command;
@@ -19,13 +19,20 @@ pub(super) fn must_exit(requests: &[&Request<'_>]) -> bool {
     requests.iter().any(|request| !request.clauses.is_empty())
 }
 
-pub(super) fn prepare(job: &mut Job, command: Command, batch: &Batch<'_>) -> Result<()> {
+pub(super) fn prepare(
+    job: &mut Job,
+    title: &'static str,
+    command: Command,
+    batch: &Batch<'_>,
+) -> Result<()> {
     job.add_file(Listener::LAST_PROGRAM, batch.arch.probed_program(&[STOP_PROBE]))?;
+    let mark = |name| String::from_utf8_lossy(&records::record(name)).into_owned();
     let listener = Listener {
+        title,
         command,
         deadline: batch.deadline,
-        ready_mark: format!("{FENCE}ready{FENCE}"),
-        done_mark: format!("{FENCE}done{FENCE}"),
+        ready_mark: mark("ready"),
+        done_mark: mark("done"),
         exits: must_exit(batch.requests),
     };
     let programs = batch.requests.iter().enumerate().map(|(index, request)| ProgramStep {
@@ -37,38 +44,51 @@ pub(super) fn prepare(job: &mut Job, command: Command, batch: &Batch<'_>) -> Res
     Ok(())
 }
 
-pub(super) fn collect(
-    job: &Job,
+/// What a listener has left behind.
+pub(super) struct Heard {
     name: &'static str,
-    requests: &[&Request<'_>],
-) -> Result<Vec<Result<Trace, Problem>>, Problem> {
-    let tracer = job.required_result(Listener::NAME)?;
-    let records = records::parse(name, &tracer.stdout, &records::watches_of(requests))?;
-    if let Some(fault) = fault(&tracer, &records, requests) {
-        let said = format!("{}{}", tracer.stderr, records.lines.join("\n"));
-        return Err(Problem::new(Cause::Tracer(name, fault)).found(abridged(&said)));
-    }
-    let traces = records.events.into_iter().enumerate().map(|(index, events)| {
-        let is_author = !requests[index].clauses.is_empty();
-        let output = if is_author { records.lines.clone() } else { Vec::new() };
-        Ok(Trace { program: job.required_result(index)?, events, output })
-    });
-    Ok(traces.collect())
+    /// Its standard error has all that it printed, and none of its reports.
+    pub run: RunResult,
+    pub records: Records,
 }
 
-/// What has kept the tracer from seeing everything from start to end, if anything has.
-fn fault(tracer: &RunResult, records: &Records, requests: &[&Request<'_>]) -> Option<TracerFault> {
-    let is_loss = |line: &str| line.contains("Lost ") && line.trim_end().ends_with(" events");
-    let has_lost =
-        records.lines.iter().map(String::as_str).chain(tracer.stderr.lines()).any(is_loss);
-    let may_exit =
-        requests.iter().flat_map(|request| &request.clauses).any(|clause| clause.exits());
-    match tracer.bad_exit() {
-        Some(exit) if exit.may_be_deadline() => Some(TracerFault::Hung(exit)),
-        exit if !records.is_ready => Some(TracerFault::EndedBeforeAttaching(exit)),
-        Some(exit) => Some(TracerFault::Died(exit)),
-        None if has_lost => Some(TracerFault::LostEvents),
-        None if !records.is_done && !may_exit => Some(TracerFault::ExitedEarly),
-        None => None,
+impl Heard {
+    pub fn read(job: &Job, name: &'static str, requests: &[&Request<'_>]) -> Result<Self, Problem> {
+        let run = job.required_result(Listener::NAME)?;
+        let records = records::parse(name, &run.stdout, &records::watches_of(requests))?;
+        Ok(Self { name, run, records })
+    }
+
+    /// A trace for each request, if the listener saw everything from start to end.
+    pub fn into_traces(
+        self,
+        job: &Job,
+        requests: &[&Request<'_>],
+    ) -> Result<Vec<Result<Trace, Problem>>, Problem> {
+        if let Some(fault) = self.fault(requests) {
+            let said = format!("{}{}", self.run.stderr, self.records.text);
+            return Err(Problem::new(Cause::Tracer(self.name, fault)).found(abridged(&said)));
+        }
+        let traces = self.records.requests.into_iter().enumerate().map(|(index, own)| {
+            let is_author = !requests[index].clauses.is_empty();
+            let text = if is_author { &self.records.text } else { "" };
+            let output = records::lines_of(text).map(str::to_owned).collect();
+            let program = job.required_result(index)?;
+            Ok(Trace { program, events: own.events, output, warnings: own.warnings })
+        });
+        Ok(traces.collect())
+    }
+
+    fn fault(&self, requests: &[&Request<'_>]) -> Option<TracerFault> {
+        let may_exit =
+            requests.iter().flat_map(|request| &request.clauses).any(|clause| clause.exits());
+        match self.run.bad_exit() {
+            Some(exit) if exit.may_be_deadline() => Some(TracerFault::Hung(exit)),
+            exit if !self.records.is_ready => Some(TracerFault::EndedBeforeAttaching(exit)),
+            Some(exit) => Some(TracerFault::Died(exit)),
+            None if self.records.has_lost_events => Some(TracerFault::LostEvents),
+            None if !self.records.is_done && !may_exit => Some(TracerFault::ExitedEarly),
+            None => None,
+        }
     }
 }

@@ -66,5 +66,17 @@ pub(crate) fn locate(
         }
     };
     let (name, helper_files) = (entry.name.clone(), OnceLock::new());
-    Ok(Tracer { name, family, arch, machine, command, origin, file, helpers, helper_files })
+    let is_installed = matches!(source, Source::Installed(_));
+    Ok(Tracer {
+        is_installed,
+        name,
+        family,
+        arch,
+        machine,
+        command,
+        origin,
+        file,
+        helpers,
+        helper_files,
+    })
 }

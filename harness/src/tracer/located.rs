@@ -1,5 +1,6 @@
 //! A tracer that has been found, on the machine where it runs.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -11,11 +12,11 @@ use super::family::{Batch, HelperFiles, Helpers, TracerFamily};
 use super::request::Request;
 use crate::base::digest::Fingerprint;
 use crate::base::error::{At, Result};
-use crate::base::files::write_file;
+use crate::base::files::{is_compiled_with, write_file};
 use crate::base::process::Command;
-use crate::base::version::Identity;
+use crate::base::version::{Identity, Version};
 use crate::machine::{Job, Machine, Step, ToolStep};
-use crate::model::{Problem, Trace};
+use crate::model::{Problem, RunResult, Trace};
 
 pub(crate) struct Tracer {
     pub name: String,
@@ -26,6 +27,7 @@ pub(crate) struct Tracer {
     pub origin: String,
     /// What stands for it on this host: a program, a library, or the mark of an entry of the cache.
     pub file: PathBuf,
+    pub(super) is_installed: bool,
     pub(super) command: Command,
     pub(super) helpers: Option<Helpers>,
     /// These are built when a job first needs them.
@@ -37,6 +39,14 @@ pub(crate) struct Tracer {
 pub(crate) struct Versions {
     pub tracer: Identity,
     pub kernel: Identity,
+    /// The libraries that the family reports, by the first word of their names.
+    pub libraries: BTreeMap<String, Version>,
+}
+
+/// The name and version in a path such as `/usr/lib/libbcc_bpf.so.0.26.0`.
+fn library(path: &str) -> Option<(String, Version)> {
+    let (name, version) = path.rsplit_once('/')?.1.split_once(".so.")?;
+    Some((name.split('_').next()?.to_owned(), version.parse().ok()?))
 }
 
 impl Tracer {
@@ -47,6 +57,11 @@ impl Tracer {
         own.list("helpers", self.helper_inputs())
             .field("machine", self.machine.fingerprint())
             .finish()
+    }
+
+    /// Whether [`Self::file`] only starts the real tracer, which could then change unseen.
+    pub fn is_wrapper(&self) -> bool {
+        self.is_installed && !is_compiled_with(&self.file, self.family.signature())
     }
 
     pub fn helper_inputs(&self) -> &[PathBuf] {
@@ -60,22 +75,30 @@ impl Tracer {
         run: impl FnOnce(&Job) -> Result<()>,
     ) -> Result<Versions, Problem> {
         self.add_helpers(&job)?;
-        let (kernel, own) =
-            (Command::new("uname").arg("-r"), self.command.clone().arg("--version"));
-        for (name, command) in [("kernel", kernel), ("tracer", own.clone())] {
+        let own = self.family.version_command(self.command.clone());
+        for (name, command) in
+            [("uname", Command::new("uname").arg("-r")), (self.family.name(), own)]
+        {
             let deadline = Command::QUERY_DEADLINE;
             job.add_step(Step::Tool(ToolStep { name, command, deadline, merges_streams: false }));
         }
         run(&job)?;
-        let identity = |name| {
-            let answer = job.required_result(name)?;
+        let identity = |answer: &RunResult| {
             let found = Identity::parse(&String::from_utf8_lossy(&answer.stdout));
             found.filter(|_| answer.status == 0).ok_or_else(|| {
-                Problem::breakdown(format!("`{}` gives no version", own.line()))
+                Problem::breakdown(format!("`{} --version` gives no version", self.command.line()))
                     .found(answer.printed())
             })
         };
-        Ok(Versions { tracer: identity("tracer")?, kernel: identity("kernel")? })
+        let answer = job.required_result(self.family.name())?;
+        Ok(Versions {
+            tracer: identity(&answer)?,
+            kernel: identity(&job.required_result("uname")?)?,
+            libraries: String::from_utf8_lossy(&answer.stdout)
+                .lines()
+                .filter_map(library)
+                .collect(),
+        })
     }
 
     /// A result for each request, or a problem of the whole run. `deadline` is the time that the

@@ -1,19 +1,20 @@
 //! What a tracer is asked to watch in one program.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use crate::model::{Clause, ProbeName, Program, Reads};
+use crate::model::{Clause, Notes, ProbeName, Program, Reads};
 
 /// The longest string that is read, with its NUL. More would make bpftrace lose events sooner.
 pub(super) const STRING_LENGTH: usize = 64;
+
+/// libbpf, which bpftrace uses from 0.25 on, has room for 256 specs, and the harness's own probe
+/// takes one.
+pub(crate) const MOST_SPECS: usize = 255;
 
 /// A probe whose every hit is to be reported, and how to read each of its arguments.
 pub(crate) type Watch = (ProbeName, Vec<Reads>);
 
 pub(crate) struct Request<'a> {
     pub program: &'a Program,
-    /// The files in which each of the program's probes has sites.
-    pub files: &'a BTreeMap<ProbeName, BTreeSet<String>>,
+    pub notes: &'a Notes,
     pub watches: Vec<Watch>,
     /// The author's own code.
     pub clauses: Vec<&'a Clause>,
@@ -22,7 +23,19 @@ pub(crate) struct Request<'a> {
 impl Request<'_> {
     /// Each file in which `probe` has sites.
     pub(super) fn files_of(&self, probe: &ProbeName) -> impl Iterator<Item = &String> {
-        self.files.get(probe).into_iter().flatten()
+        self.notes.files.get(probe).into_iter().flatten()
+    }
+
+    /// The most argument specs that libbpf keeps for it: the distinct ones of each attached probe,
+    /// in each file.
+    pub fn specs(&self) -> usize {
+        let in_clauses = self.clauses.iter().flat_map(|clause| match clause {
+            Clause::Probes(probes, _) => &probes[..],
+            Clause::Definition(_) | Clause::End(_) => &[],
+        });
+        let of = |probe| self.notes.specs.get(probe).map_or(0, |all| all.len());
+        let attached = self.watches.iter().map(|(probe, _)| probe).chain(in_clauses);
+        attached.map(|probe| of(probe) * self.files_of(probe).count()).sum()
     }
 
     /// Whether one trace would answer both.

@@ -1,5 +1,6 @@
 //! Prints outcomes as they come, and writes the reports at the end.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -8,7 +9,7 @@ use usdt_harness::Outcome;
 use usdt_harness::report::{Summary, details, for_report, github, html, junit};
 use usdt_harness::text::printable_line;
 
-use crate::output::{Stdout, emit};
+use crate::output::{Stdout, emit, remark};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -88,6 +89,7 @@ impl<'a> Reporter<'a> {
     }
 
     pub fn finish(mut self, outcomes: &[Outcome]) -> Result<()> {
+        warn(outcomes);
         self.say(&Summary::of(outcomes).to_string())?;
         let reported = || outcomes.iter().map(for_report).collect::<Vec<_>>();
         if let Some(path) = &self.options.junit {
@@ -103,5 +105,19 @@ impl<'a> Reporter<'a> {
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
         Ok(())
+    }
+}
+
+/// Prints each distinct warning of each tracer once.
+fn warn(outcomes: &[Outcome]) {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for outcome in outcomes {
+        for warning in &outcome.warnings {
+            *counts.entry((&outcome.tracer, warning)).or_default() += 1;
+        }
+    }
+    for ((tracer, warning), count) in counts {
+        let cells = if count == 1 { "cell" } else { "cells" };
+        remark(github::defused(&format!("warning: {tracer}, in {count} {cells}: {warning}")));
     }
 }

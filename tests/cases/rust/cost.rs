@@ -18,7 +18,7 @@
 //@ expect: cost:one_byte 6
 //@ expect: cost:lazy 49
 //@ expect: cost:formatted "8" 1 "true" 4
-//@ xfail(nop10, bpftrace|libbpf, linux<7.2): events /, 0 seen/ -- older kernels silently decline to probe the 10-byte nop, for its CS prefix
+//@ xfail(nop10, bpftrace|libbpf, !uprobes=nop10): events /, 0 seen/ -- this kernel silently declines to probe the 10-byte nop, for its CS prefix
 use std::hint::black_box;
 
 use usdt_sys::{probe, probe_lazy};

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
@@ -37,6 +38,8 @@ pub(crate) struct Emulation<'a> {
     pub program: &'a Path,
     /// Whether to watch for forks and the like, and to tell the listener of them.
     pub reports_unfollowed: bool,
+    /// Whether a signal that the program sends to its process group is to miss this process.
+    pub has_own_group: bool,
 }
 
 pub(crate) fn run(
@@ -44,7 +47,7 @@ pub(crate) fn run(
     emulation: &Emulation<'_>,
     listen: Listener<'_>,
 ) -> Result<ExitStatus> {
-    let Emulation { architecture, sysroot, program, reports_unfollowed } = *emulation;
+    let Emulation { architecture, sysroot, program, reports_unfollowed, .. } = *emulation;
     let machine = machine(architecture).ok_or(io::ErrorKind::Unsupported.into());
     let machine = machine.during(format!("trace programs for {architecture}"))?;
     // Whoever connects to the socket controls the program, so it lies in a private folder. The
@@ -56,6 +59,9 @@ pub(crate) fn run(
         let path = folder.path().join("log");
         log = Some(SyscallLog::create(&path).during("make a pipe for the emulator's log")?);
         command.args(["-d", "strace", "-D"]).arg(path);
+    }
+    if emulation.has_own_group {
+        command.process_group(0);
     }
     command.arg("-L").arg(sysroot).arg("-g").arg(&socket).arg("--").arg(program);
     let mut child = command.spawn().map_err(|error| Error::Start { program: emulator, error })?;

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use super::group::{Group, is_interrupted};
+use super::group::{Group, check_interrupted};
+use crate::base::activity::Waiting;
 use crate::base::error::{At, Error, Result};
 use crate::base::text::{abridged, shell_line};
 
@@ -78,10 +79,14 @@ impl Command {
         let ((stdout_writer, stdout), (stderr_writer, stderr)) = (scratch()?, scratch()?);
         let expression = prepare(self.expression()).stdin_null();
         let expression = expression.stdout_file(stdout_writer).stderr_file(stderr_writer);
+        let name = self.program().file_name().unwrap_or_default().display();
+        let source = self.files().filter(|file| file != self.program()).last();
+        let _waiting = Waiting::begin(match source {
+            Some(file) => format!("{name} on {}", file.display()),
+            None => name.to_string(),
+        });
         let status = Group::start(self.program(), &expression)?.wait(deadline).at(self.program())?;
-        if is_interrupted() {
-            return Err(Error::Interrupted);
-        }
+        check_interrupted()?;
         let read = |file| read_from_start(file).at(self.program());
         Ok(Finished { status, stdout: read(stdout)?, stderr: read(stderr)? })
     }

@@ -1,7 +1,7 @@
 //! Process groups, which end when they are dropped, at a signal, or when we die.
 
-use std::collections::BTreeSet;
-use std::io::{self, PipeWriter};
+use std::collections::BTreeMap;
+use std::io::{self, PipeWriter, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::ExitStatus;
@@ -10,21 +10,29 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use nix::errno::Errno;
+use nix::sys::prctl::set_child_subreaper;
 use nix::sys::signal::{Signal, killpg};
-use nix::sys::wait::waitpid;
+use nix::sys::wait::{Id, WaitPidFlag, waitid, waitpid};
 use nix::unistd::Pid;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::base::error::{At, Error, Result};
 use crate::base::sync::lock;
 
-/// The groups that are alive. The lock is also held while a child is being started.
-static GROUPS: Mutex<BTreeSet<Pid>> = Mutex::new(BTreeSet::new());
+/// The shell function `end_descendants`.
+pub(crate) const END_DESCENDANTS: &str = include_str!("descendants.sh");
+/// It may be told of a child that adopts orphans, and then waits for its input to close.
+const WATCHDOG: &str = r#"
+if read -r child; then read -r _; kill -s STOP "$child"; end_descendants "$child"; fi
+kill -s KILL 0"#;
+
+/// The input of each group's watchdog. The lock is also held while a child is being started.
+static LIFELINES: Mutex<BTreeMap<Pid, PipeWriter>> = Mutex::new(BTreeMap::new());
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Does `work` while no child is between its fork and its exec.
 pub(crate) fn while_none_starts<T>(work: impl FnOnce() -> T) -> T {
-    let _groups = lock(&GROUPS);
+    let _lifelines = lock(&LIFELINES);
     work()
 }
 
@@ -37,12 +45,15 @@ pub fn stop_children_on_signals() -> io::Result<()> {
             if INTERRUPTED.swap(true, Ordering::SeqCst) {
                 std::process::exit(128 + signal);
             }
-            for &group in lock(&GROUPS).iter() {
-                let _ = killpg(group, Signal::SIGKILL);
-            }
+            lock(&LIFELINES).clear();
         }
     });
     Ok(())
+}
+
+/// Long work that starts no child calls this, so that a signal stops it too.
+pub(crate) fn check_interrupted() -> Result<()> {
+    if is_interrupted() { Err(Error::Interrupted) } else { Ok(()) }
 }
 
 /// Whether a signal has asked us to stop.
@@ -50,35 +61,51 @@ pub fn is_interrupted() -> bool {
     INTERRUPTED.load(Ordering::SeqCst)
 }
 
-/// A child and all its descendants, which end when this is dropped.
+/// A child and its process group, which end when this is dropped.
 pub(crate) struct Group {
     id: Pid,
     child: Option<duct::Handle>,
-    /// Leads the group, and kills it when its input closes. That covers the ways of dying that
-    /// give us no chance to, such as SIGKILL.
+    /// This leads the group, and kills it when its input closes. That covers the ways of dying
+    /// that give us no chance to, such as SIGKILL.
     watchdog: duct::Handle,
-    _watchdog_input: PipeWriter,
 }
 
 impl Group {
     pub fn start(program: &Path, expression: &duct::Expression) -> Result<Self> {
-        let mut groups = lock(&GROUPS);
-        if is_interrupted() {
-            return Err(Error::Interrupted);
-        }
+        Self::start_with(program, expression, false)
+    }
+
+    /// Starts a child that adopts its orphaned descendants, so that even those that leave the
+    /// group end with it. The child must not exit by itself, as its id is used to find them.
+    pub fn start_adopting(program: &Path, expression: &duct::Expression) -> Result<Self> {
+        let adopt_orphans = |command: &mut std::process::Command| {
+            // SAFETY: between fork and exec, the closure makes one system call and nothing else.
+            unsafe { command.pre_exec(|| Ok(set_child_subreaper(true)?)) };
+            Ok(())
+        };
+        Self::start_with(program, &expression.before_spawn(adopt_orphans), true)
+    }
+
+    fn start_with(program: &Path, expression: &duct::Expression, adopts: bool) -> Result<Self> {
+        let mut lifelines = lock(&LIFELINES);
+        check_interrupted()?;
         // Orphans then become our children, so that we can wait until they are really gone.
-        nix::sys::prctl::set_child_subreaper(true).at(program)?;
-        let (reader, writer) = io::pipe().at(program)?;
-        let watchdog = duct::cmd!("/bin/sh", "-c", "read -r _; kill -s KILL 0");
+        set_child_subreaper(true).at(program)?;
+        let (reader, mut lifeline) = io::pipe().at(program)?;
+        let watchdog = duct::cmd!("/bin/sh", "-c", [END_DESCENDANTS, WATCHDOG].concat());
         let watchdog =
             start_in(0, &watchdog.stdin_file(reader).stdout_null().stderr_null()).at("/bin/sh")?;
         let id = Pid::from_raw(watchdog.pids()[0].cast_signed());
         let child = start_in(id.as_raw(), expression);
-        groups.insert(id);
-        drop(groups);
-        let mut group = Self { id, child: None, watchdog, _watchdog_input: writer };
+        let told = match &child {
+            Ok(child) if adopts => writeln!(lifeline, "{}", child.pids()[0]),
+            _ => Ok(()),
+        };
+        lifelines.insert(id, lifeline);
+        drop(lifelines);
+        let mut group = Self { id, child: None, watchdog };
         group.child = Some(child.at(program)?);
-        Ok(group)
+        told.at("/bin/sh").map(|()| group)
     }
 
     /// The ids of its processes.
@@ -105,9 +132,12 @@ fn start_in(group: i32, expression: &duct::Expression) -> io::Result<duct::Handl
 
 impl Drop for Group {
     fn drop(&mut self) {
+        lock(&LIFELINES).remove(&self.id);
+        // A stopped watchdog would never end, and the kill below then does its work.
+        let until_done = WaitPidFlag::WEXITED | WaitPidFlag::WSTOPPED | WaitPidFlag::WNOWAIT;
+        while waitid(Id::Pid(self.id), until_done) == Err(Errno::EINTR) {}
         // The watchdog is not reaped yet, so the id cannot have passed to anyone else.
         let _ = killpg(self.id, Signal::SIGKILL);
-        lock(&GROUPS).remove(&self.id);
         for handle in self.child.iter().chain([&self.watchdog]) {
             // The child may have left the group.
             let _ = handle.kill();

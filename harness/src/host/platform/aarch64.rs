@@ -15,5 +15,6 @@ pub(super) const PLATFORM: Platform = Platform {
     emulated_cpu: "cortex-a72",
     console: "ttyAMA0",
     github_runner: "ubuntu-24.04-arm",
+    long_nop: None,
     bpf_flags: &["-D__TARGET_ARCH_arm64", "-D__aarch64__"],
 };

@@ -21,6 +21,8 @@ pub(crate) struct Platform {
     pub emulated_cpu: &'static str,
     pub console: &'static str,
     pub github_runner: &'static str,
+    /// The assembly for the nop of usdt-sys's feature `nop10`, where that has any effect.
+    pub long_nop: Option<&'static str>,
     /// What has clang compile BPF against this architecture's registers.
     pub bpf_flags: &'static [&'static str],
 }

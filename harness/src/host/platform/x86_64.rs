@@ -14,5 +14,6 @@ pub(super) const PLATFORM: Platform = Platform {
     emulated_cpu: "Nehalem",
     console: "ttyS0",
     github_runner: "ubuntu-24.04",
+    long_nop: Some(".byte 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0"),
     bpf_flags: &["-D__TARGET_ARCH_x86", "-D__x86_64__"],
 };

@@ -6,22 +6,22 @@
 
 mod stamp;
 
-use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::base::digest::digest;
-use crate::host::Cache;
+use crate::base::prune::{Allowance, prune};
+use crate::model::Inputs;
 use stamp::Stamps;
 pub(crate) use stamp::with_libraries;
 
-/// Each build of the harness has its own folder, since any of its code could matter.
-const FOLDERS_KEPT: usize = 3;
+const ALLOWANCE: Allowance = Allowance { age: Duration::from_secs(30 * 24 * 3600), bytes: 1 << 30 };
 
+/// Each build of the harness has its own folder, since any of its code could matter.
 pub(crate) struct Results {
     /// This is `None` if nothing is to be read or written.
     folder: Option<PathBuf>,
@@ -32,7 +32,7 @@ pub(crate) struct Results {
 
 #[derive(Serialize, Deserialize)]
 struct Header<T> {
-    inputs: BTreeSet<PathBuf>,
+    inputs: Inputs,
     /// The digest of the inputs, and of whatever else the entry depends on.
     state: String,
     value: T,
@@ -41,7 +41,7 @@ struct Header<T> {
 /// An entry that still holds.
 pub(crate) struct Found<T> {
     pub value: T,
-    pub inputs: BTreeSet<PathBuf>,
+    pub inputs: Inputs,
     pub payload: Vec<u8>,
 }
 
@@ -54,16 +54,31 @@ pub(crate) struct Key {
 }
 
 impl Results {
-    pub fn open(cache: Option<&Cache>) -> Self {
-        let folder = cache.and_then(|cache| {
-            let all = cache.folder().join("results");
+    /// `all` is the folder that has one for each build of the harness.
+    pub fn open(all: Option<PathBuf>) -> Self {
+        let folder = all.and_then(|all| {
             let folder = all.join(&stamp::own_identity()?[..16]);
-            std::fs::create_dir_all(&folder).ok()?;
-            std::fs::File::open(&folder).ok()?.set_modified(SystemTime::now()).ok()?;
-            remove_oldest(&all);
-            Some(folder)
+            std::fs::create_dir_all(&folder).ok().map(|()| folder)
         });
         Self { folder, stamps: Stamps::default(), opened: SystemTime::now() }
+    }
+
+    /// Removes the entries, of any build of the harness, that have gone unused for longest.
+    pub fn prune(&self) {
+        let list = |folder: &Path| {
+            folder
+                .read_dir()
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.path())
+                .collect::<Vec<_>>()
+        };
+        let Some(own) = &self.folder else { return };
+        let folders = own.parent().map(list).unwrap_or_default();
+        prune(folders.iter().flat_map(|folder| list(folder)), ALLOWANCE);
+        // An empty folder that is new belongs to a run that has only begun.
+        prune(folders.into_iter().filter(|folder| list(folder).is_empty()), ALLOWANCE);
     }
 
     pub fn is_in_use(&self) -> bool {
@@ -71,31 +86,27 @@ impl Results {
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: &Key) -> Option<Found<T>> {
-        let bytes = std::fs::read(self.path(key)?).ok()?;
+        let path = self.path(key)?;
+        let bytes = std::fs::read(&path).ok()?;
         let (checksum, body) = split_line(&bytes)?;
         let (header, payload) = split_line(body).filter(|_| checksum == digest(body).as_bytes())?;
         let Header { inputs, state, value } = serde_json::from_slice(header).ok()?;
-        (Some(state) == self.stamps.of_all(&key.state, &inputs)).then(|| Found {
-            value,
-            inputs,
-            payload: payload.to_vec(),
-        })
+        if self.stamps.of(&inputs, &key.state)? != state {
+            return None;
+        }
+        // Pruning goes by this time. A cache that is read-only still serves.
+        let _ = std::fs::File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+        Some(Found { value, inputs, payload: payload.to_vec() })
     }
 
-    /// Does its best: a cache that cannot be written only costs time.
-    pub fn put(
-        &self,
-        key: &Key,
-        inputs: BTreeSet<PathBuf>,
-        value: &impl Serialize,
-        payload: &[u8],
-    ) {
+    /// This does its best, as a cache that cannot be written only costs time.
+    pub fn put(&self, key: &Key, inputs: Inputs, value: &impl Serialize, payload: &[u8]) {
         let write = || {
             let path = self.path(key)?;
             let state = self
                 .stamps
-                .of_all(&key.state, &inputs)
-                .filter(|_| stamp::are_settled(&inputs, self.opened))?;
+                .of(&inputs, &key.state)
+                .filter(|_| self.stamps.are_settled(&inputs, self.opened))?;
             let header = serde_json::to_vec(&Header { inputs, state, value }).ok()?;
             let body = [&header, &b"\n"[..], payload].concat();
             let mut file = tempfile::NamedTempFile::new_in(path.parent()?).ok()?;
@@ -115,13 +126,5 @@ fn split_line(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     Some((&bytes[..end], &bytes[end + 1..]))
 }
 
-fn remove_oldest(all: &Path) {
-    let folders = all.read_dir().into_iter().flatten().flatten();
-    let mut dated: Vec<_> = folders
-        .filter_map(|one| Some((one.metadata().ok()?.modified().ok()?, one.path())))
-        .collect();
-    dated.sort();
-    for (_, folder) in dated.into_iter().rev().skip(FOLDERS_KEPT) {
-        let _ = std::fs::remove_dir_all(folder);
-    }
-}
+#[cfg(test)]
+mod tests;

@@ -1,67 +1,90 @@
-//! Tells whether a file is as it was.
+//! Tells whether files are as they were.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsString;
+use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use crate::base::digest::{Fingerprint, digest};
 use crate::base::process::Command;
 use crate::base::sync::Memo;
-use crate::case::Language;
+use crate::model::{Inputs, Search};
 
 /// Larger files are compilers and libraries, and are known by their inode, size and times: to read
 /// them would take longer than a run with nothing to do.
 const LARGEST_READ: u64 = 1 << 20;
 
-/// Each file's stamp, taken once in a run.
+/// What has been seen of files and folders. Each is looked at once in a run.
 #[derive(Default)]
-pub(super) struct Stamps(Memo<std::ffi::OsString, Option<String>>);
+pub(super) struct Stamps {
+    files: Memo<OsString, Option<String>>,
+    listings: Memo<String, HashSet<OsString>>,
+    finds: Memo<Search, Vec<PathBuf>>,
+}
 
 impl Stamps {
-    /// `None` if one of them cannot be read.
-    pub fn of_all(&self, more: &str, paths: &BTreeSet<PathBuf>) -> Option<String> {
-        let mut all = more.to_owned();
-        for path in paths {
-            all += self.0.get(path.into(), || stamp(path)).as_deref()?;
+    /// A digest of `inputs` as they are now and of `more`, or `None` if a file cannot be read.
+    pub fn of(&self, inputs: &Inputs, more: &str) -> Option<String> {
+        let mut all = Fingerprint::default().field("more", more);
+        for path in &inputs.files {
+            all = all.field("file", self.files.get(path.into(), || stamp(path)).as_deref()?);
         }
-        Some(digest(all))
+        for search in &inputs.searches {
+            all = all.list("found", self.found_by(search).iter());
+        }
+        Some(all.finish())
+    }
+
+    /// Whether none of `inputs` has changed or appeared after `time`.
+    pub fn are_settled(&self, inputs: &Inputs, time: SystemTime) -> bool {
+        let is_settled = |path: &PathBuf| path.metadata().is_ok_and(|file| changed(&file) <= time);
+        inputs.files.iter().all(is_settled)
+            && inputs.searches.iter().all(|search| self.found_by(search).iter().all(is_settled))
+    }
+
+    /// Every file that the search could find now.
+    fn found_by(&self, search: &Search) -> std::sync::Arc<Vec<PathBuf>> {
+        let in_folder = |folder: &String| {
+            let list = || {
+                Path::new(folder)
+                    .read_dir()
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .map(|one| one.file_name())
+            };
+            let listing = self.listings.get(folder.clone(), || list().collect());
+            // The listing rules out most names without a system call for each.
+            let may_exist = |name: &&String| {
+                let first = name.split('/').next().unwrap_or_default();
+                matches!(first, "" | "." | "..") || listing.contains(std::ffi::OsStr::new(first))
+            };
+            let paths =
+                search.names.iter().filter(may_exist).map(|name| Path::new(folder).join(name));
+            paths.filter(|path| path.is_file()).collect::<Vec<_>>()
+        };
+        self.finds.get(search.clone(), || search.folders.iter().flat_map(in_folder).collect())
     }
 }
 
-/// A folder counts by where it is and by the names in it, as a new header could hide another.
-fn stamp(path: &Path) -> Option<String> {
-    let file = path.metadata().ok()?;
-    Some(if file.is_dir() {
-        let names = path.read_dir().ok()?.flatten().map(|entry| PathBuf::from(entry.file_name()));
-        let is_header = |name: &PathBuf| {
-            Language::of(name).is_none()
-                && name
-                    .extension()
-                    .is_some_and(|end| end.as_encoded_bytes().starts_with(b"h") && end != "html")
-        };
-        let place = Fingerprint::default().field("path", path.canonicalize().ok()?);
-        place.list("headers", names.filter(is_header).collect::<BTreeSet<_>>()).finish()
-    } else if file.is_file() && file.len() <= LARGEST_READ {
-        digest(std::fs::read(path).ok()?)
-    } else {
-        let times = [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()];
-        Fingerprint::default()
-            .field("inode", file.ino().to_string())
-            .field("size", file.len().to_string())
-            .list("times", times.map(|time| time.to_string()))
-            .finish()
-    })
+fn changed(file: &Metadata) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32)
 }
 
-/// Whether no file has changed after `time`.
-pub(super) fn are_settled(paths: &BTreeSet<PathBuf>, time: SystemTime) -> bool {
-    let time = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-    let time = (time.as_secs().cast_signed(), time.subsec_nanos().into());
-    let is_settled = |path: &PathBuf| {
-        path.metadata().is_ok_and(|file| file.is_dir() || (file.ctime(), file.ctime_nsec()) <= time)
-    };
-    paths.iter().all(is_settled)
+/// A pipe or a device has none, as it may give something else each time.
+fn stamp(path: &Path) -> Option<String> {
+    let file = path.metadata().ok().filter(Metadata::is_file)?;
+    if file.len() <= LARGEST_READ {
+        return std::fs::read(path).ok().map(digest);
+    }
+    let times = [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()];
+    let stamp = Fingerprint::default()
+        .field("inode", file.ino().to_string())
+        .field("size", file.len().to_string())
+        .list("times", times.map(|time| time.to_string()));
+    Some(stamp.finish())
 }
 
 /// What stands for all the code of this program.

@@ -1,14 +1,15 @@
 //! Drives bpftrace.
 
+mod remarks;
 mod script;
 
-use super::family::{Batch, Needs, TracerFamily};
-use super::listening;
-use super::request::Request;
+use super::family::{Batch, Method, Needs, TracerFamily};
+use super::listening::{self, Heard};
+use super::request::{MOST_SPECS, Request};
 use crate::base::error::Result;
 use crate::base::process::Command;
-use crate::machine::Job;
-use crate::model::{Problem, Trace};
+use crate::machine::{Job, Listener};
+use crate::model::{Cause, Problem, Trace};
 
 const SCRIPT: &str = "script.bt";
 /// These make room for a whole batch of probes, and for a burst of events.
@@ -34,14 +35,25 @@ impl TracerFamily for Bpftrace {
         true
     }
 
-    fn refuses_whole_batch(&self) -> bool {
-        true
+    fn signature(&self) -> &'static str {
+        "BPFTRACE_"
+    }
+
+    fn method(&self) -> Method {
+        Method::Uprobes
+    }
+
+    fn version_command(&self, tracer: Command) -> Command {
+        let shell = Command::new("sh").args(["-c", include_str!("version.sh"), "sh"]);
+        shell.args(tracer.words()).arg("--version")
     }
 
     fn prepare(&self, job: &mut Job, batch: &Batch<'_>) -> Result<()> {
         job.add_file(SCRIPT, script::script(batch.requests))?;
         let bpftrace = Command::new("env").args(LIMITS).args(batch.command.words());
-        listening::prepare(job, bpftrace.args(["-q", "-B", "line", SCRIPT]), batch)
+        // With `-o`, what the script prints is kept apart from what bpftrace says of the script.
+        let flags = ["-q", "-B", "line", "-o", Listener::REPORTS, SCRIPT];
+        listening::prepare(job, self.name(), bpftrace.args(flags), batch)
     }
 
     fn collect(
@@ -49,7 +61,29 @@ impl TracerFamily for Bpftrace {
         job: &Job,
         batch: &Batch<'_>,
     ) -> Result<Vec<Result<Trace, Problem>>, Problem> {
-        listening::collect(job, self.name(), batch.requests)
+        let mut heard = Heard::read(job, self.name(), batch.requests)?;
+        let (printed, records) = (&heard.run.stderr, &mut heard.records);
+        let specs: usize = batch.requests.iter().map(|request| request.specs()).sum();
+        if specs > MOST_SPECS && !records.is_ready && remarks::tells_of_a_full_table(printed) {
+            return Err(Problem::new(Cause::Unobservable(format!(
+                "this bpftrace has room for {MOST_SPECS} of a case's argument specs, which is libbpf's limit; \
+                 split the case, or leave some probes `unattached:`"
+            ))));
+        }
+        let warnings = [remarks::warnings(printed), remarks::take_warnings(&mut records.text)];
+        records.has_lost_events |= [printed, &records.text]
+            .map(|text| remarks::tells_of_lost_events(text))
+            .contains(&true);
+        let script = script::script(batch.requests);
+        for warning in warnings.into_iter().flatten() {
+            let only = warning.line.and_then(|line| script::request_at(&script, line));
+            for (index, request) in records.requests.iter_mut().enumerate() {
+                if only.is_none_or(|only| only == index) {
+                    request.warnings.push(warning.message.clone());
+                }
+            }
+        }
+        heard.into_traces(job, batch.requests)
     }
 
     fn script(&self, request: &Request<'_>) -> Option<(&'static str, String)> {

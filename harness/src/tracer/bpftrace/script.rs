@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crate::model::{Clause, ProbeName, Reads};
 use crate::tracer::listening::{STOP_PROBE, must_exit};
-use crate::tracer::records::FENCE;
+use crate::tracer::records::literal;
 use crate::tracer::request::{Request, STRING_LENGTH};
 
 /// This is within what `buf()` takes by default in every version.
@@ -44,13 +44,24 @@ pub(super) fn script(requests: &[&Request<'_>]) -> String {
     let exit = if must_exit(requests) { "\texit();\n" } else { "" };
     format!(
         "{definitions}BEGIN {{\n{}}}\nusdt:./stop:{provider}:{name} {{\n{}{exit}}}\n{probes}",
-        record("ready", ""),
-        record("done", ""),
+        mark("ready"),
+        mark("done"),
     )
 }
 
 fn record(fields: &str, arguments: &str) -> String {
-    format!("\tprintf(\"{FENCE}{fields}{FENCE}\\n\"{arguments});\n")
+    format!("\tprintf(\"{}\\n\"{arguments});\n", literal(fields))
+}
+
+/// Older versions flush an output file after `print`, and not after `printf`.
+fn mark(name: &str) -> String {
+    format!("\tprint(\"{}\");\n", literal(name))
+}
+
+/// The request that a line of `script` serves, counted from 1, unless it serves them all.
+pub(super) fn request_at(script: &str, line: usize) -> Option<usize> {
+    let attach_points = script.lines().take(line).filter_map(|line| line.strip_prefix("usdt:./"));
+    attach_points.last()?.split_once('/')?.0.parse().ok()
 }
 
 fn action(request: usize, watch: usize, reads: &[Reads]) -> String {

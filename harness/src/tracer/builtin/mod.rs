@@ -3,7 +3,7 @@
 
 mod serve;
 
-use super::family::{Batch, Needs, TracerFamily};
+use super::family::{Batch, Method, Needs, TracerFamily};
 use super::records;
 use super::request::Request;
 use crate::base::error::{At, Result};
@@ -29,8 +29,12 @@ impl TracerFamily for Builtin {
         Needs::Nothing
     }
 
-    fn refuses_whole_batch(&self) -> bool {
-        false
+    fn signature(&self) -> &'static str {
+        SERVE_COMMAND
+    }
+
+    fn method(&self) -> Method {
+        Method::Breakpoints
     }
 
     fn prepare(&self, job: &mut Job, batch: &Batch<'_>) -> Result<()> {
@@ -67,9 +71,14 @@ fn trace_of(job: &Job, index: usize, request: &Request<'_>) -> Result<Trace, Pro
         };
         return Err(problem.found(program.printed()));
     };
-    let mut records = records::parse(TITLE, &printed, &[&request.watches])?;
-    if let Some(reason) = records.refusals.remove(&0) {
+    let records = records::parse(TITLE, &printed, &[&request.watches])?.requests.remove(0);
+    if let Some(reason) = records.unobserved {
+        return Err(Problem::new(Cause::Unobservable(format!(
+            "{TITLE} cannot see it all: {reason}"
+        ))));
+    }
+    if let Some(reason) = records.refusal {
         return Err(Problem::new(Cause::Tracer(TITLE, TracerFault::Refuses)).found(reason));
     }
-    Ok(Trace { program, events: records.events.remove(0), output: Vec::new() })
+    Ok(Trace { program, events: records.events, output: Vec::new(), warnings: records.warnings })
 }

@@ -1,6 +1,7 @@
 //! The other side of the family: what runs in the `usdt` that a job starts.
 
 use std::fmt::Write;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::ExitStatus;
 
@@ -11,7 +12,7 @@ use crate::base::error::{At, Error, Result};
 use crate::base::files::write_file;
 use crate::host::platform::{is_native, platform};
 use crate::model::Reads;
-use crate::tracer::records::FENCE;
+use crate::tracer::records::record;
 use crate::tracer::request::STRING_LENGTH;
 
 /// The hidden subcommand of `usdt` that must call [`serve`] with its three arguments.
@@ -28,27 +29,36 @@ pub fn serve(watches: &Path, records: &Path, program: &Path) -> Result<ExitStatu
     let patterns = watches.iter().map(|(probe, _)| Pattern::new(probe));
     // No probe is called this, and with no pattern at all every one would be traced.
     let tracer = patterns.fold(Tracer::new().only(Pattern::new("\0")), Tracer::only);
-    let mut printed = Vec::new();
+    let (arch, mut printed) = (arch_of(program)?, Vec::new());
     let listen = |notice: Notice<'_>| {
         match notice {
             Notice::Hit(mut hit) => report(&mut hit, &watches, &mut printed),
-            // The other sites of its probe are still traced.
-            Notice::Problem(problem) if problem.kind == ProblemKind::DeadSite => {}
+            // A run ends with its first process, and the job ends any daemon that is left.
+            Notice::Exited { .. } => return false,
             Notice::Problem(problem) => {
+                let kind = match problem.kind {
+                    // The other sites of its probe are still traced.
+                    ProblemKind::DeadSite => "warning",
+                    ProblemKind::Unfollowed => "unobserved",
+                    _ => "refused",
+                };
                 // The folder differs from run to run.
                 let file = problem.file.as_deref().and_then(|path| path.rsplit('/').next());
                 let file = file.map(|name| format!("{name}: ")).unwrap_or_default();
-                print(&mut printed, format!("refused 0 {file}{}", problem.message));
+                print(&mut printed, format!("{kind} 0 {file}{}", problem.message));
+                return problem.kind != ProblemKind::Unfollowed || is_native(arch);
             }
             _ => {}
         }
         true
     };
-    let ending = match arch_of(program)? {
-        arch if is_native(arch) => tracer.spawn(std::process::Command::new(program), listen),
-        arch => tracer
-            .spawn_emulated(arch, &platform(arch).sysroot(), program, listen)
-            .map(Ending::Exited),
+    let ending = if is_native(arch) {
+        // In a group of its own, a signal that the program sends to its group misses us.
+        let mut command = std::process::Command::new(program);
+        command.process_group(0);
+        tracer.spawn(command, listen)
+    } else {
+        tracer.spawn_emulated(arch, &platform(arch).sysroot(), program, listen).map(Ending::Exited)
     };
     let Ending::Exited(status) = ending.map_err(|error| Error::Other(error.to_string()))? else {
         return Err(Error::Interrupted);
@@ -96,11 +106,12 @@ fn report(hit: &mut Hit<'_>, watches: &Watches, printed: &mut Vec<u8>) {
             );
         }
     }
-    for record in [first.into_bytes()].into_iter().chain(more) {
-        print(printed, record);
+    for fields in [first.into_bytes()].into_iter().chain(more) {
+        print(printed, fields);
     }
 }
 
-fn print(printed: &mut Vec<u8>, record: impl AsRef<[u8]>) {
-    printed.extend([FENCE.as_bytes(), record.as_ref(), FENCE.as_bytes(), b"\n"].concat());
+fn print(printed: &mut Vec<u8>, fields: impl AsRef<[u8]>) {
+    printed.extend(record(fields));
+    printed.push(b'\n');
 }

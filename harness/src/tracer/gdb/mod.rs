@@ -2,24 +2,31 @@
 
 mod script;
 
-use super::family::{Batch, Needs, TracerFamily};
-use super::records;
+use super::family::{Batch, Method, Needs, TracerFamily};
+use super::records::{self, RequestRecords};
 use super::request::Request;
 use crate::base::error::Result;
 use crate::base::text::abridged;
 use crate::machine::{Job, Step, ToolStep};
 use crate::model::{Cause, Problem, RunResult, Trace, TracerFault};
-use script::{heading, script};
+use script::{STARTER, script};
 
-const SETTINGS: [&str; 8] = [
+const SETTINGS: [&str; 13] = [
     "set language c",
     "set auto-load off",
     "set print thread-events off",
+    "set print inferior-events off",
     "set print elements 63",
     "set debug-file-directory",
+    // "all" leaves out SIGINT, and SIGTRAP, which the script passes on.
     "handle all nostop noprint pass",
+    "handle SIGINT nostop noprint pass",
+    // Children are traced too, and run alongside their parents.
+    "set detach-on-fork off",
+    "set schedule-multiple on",
     "set disable-randomization off",
-    "unset environment",
+    "unset environment LINES",
+    "unset environment COLUMNS",
 ];
 
 pub(super) struct Gdb;
@@ -37,11 +44,16 @@ impl TracerFamily for Gdb {
         Needs::NativeProgram
     }
 
-    fn refuses_whole_batch(&self) -> bool {
-        false
+    fn signature(&self) -> &'static str {
+        "GNU gdb"
+    }
+
+    fn method(&self) -> Method {
+        Method::Breakpoints
     }
 
     fn prepare(&self, job: &mut Job, batch: &Batch<'_>) -> Result<()> {
+        job.add_file(STARTER, include_str!("start.sh"))?;
         let settings = SETTINGS.iter().flat_map(|line| ["-iex", line]);
         let mut command = batch.command.clone().args(["--batch", "--nx"]).args(settings);
         for (index, request) in batch.requests.iter().enumerate() {
@@ -61,43 +73,49 @@ impl TracerFamily for Gdb {
     ) -> Result<Vec<Result<Trace, Problem>>, Problem> {
         let problem = |fault| Problem::new(Cause::Tracer(self.name(), fault));
         let gdb = job.required_result(self.name())?;
-        let output =
+        let records =
             records::parse(self.name(), &gdb.stdout, &records::watches_of(batch.requests))?;
-        if !output.lines.contains(&heading(0)) {
+        if records.requests[0].text.is_none() {
             return Err(problem(TracerFault::DoesNotStart).found(gdb.printed()));
         }
         // The status is 1 if the last script had an error, which is that request's own affair.
         if let Some(exit) = gdb.bad_exit().filter(|_| gdb.status != 1) {
-            return Err(problem(TracerFault::Died(exit)).found(abridged(&output.lines.join("\n"))));
+            return Err(problem(TracerFault::Died(exit)).found(abridged(&records.text)));
         }
-        let result = |(index, events): (usize, Vec<_>)| {
-            let lines = output.lines.iter().skip_while(|line| **line != heading(index)).skip(1);
-            let is_chatter = |line: &str| {
-                line.starts_with(['[', '0'])
-                    || line.starts_with("Breakpoint")
-                    || line.contains("thread_db")
-            };
-            let said = lines
-                .take_while(|line| **line != heading(index + 1))
-                .filter(|line| !is_chatter(line));
-            // The script's number depends on the batch.
-            let said: Vec<_> =
-                said.filter(|line| !line.ends_with("in sourced command file:")).cloned().collect();
-            let &status = output.statuses.get(&index).ok_or_else(|| {
-                problem(TracerFault::StoppedWithError).found(abridged(&said.join("\n")))
-            })?;
-            let printed = |stream| job.read(&format!("{index}.{stream}")).unwrap_or_default();
-            let stderr = String::from_utf8_lossy(&printed("stderr")).into_owned();
-            Ok(Trace {
-                program: RunResult { status, stdout: printed("stdout"), stderr },
-                events,
-                output: Vec::new(),
-            })
-        };
-        Ok(output.events.iter().cloned().enumerate().map(result).collect())
+        let requests = records.requests.into_iter().enumerate();
+        Ok(requests.map(|(index, own)| trace_of(job, index, own)).collect())
     }
 
     fn script(&self, request: &Request<'_>) -> Option<(&'static str, String)> {
         Some(("gdb", script(0, request)))
     }
+}
+
+fn trace_of(job: &Job, index: usize, records: RequestRecords) -> Result<Trace, Problem> {
+    const KILLED: i32 = 128 + 9;
+    let said = || records::lines_of(records.text.as_deref().unwrap_or_default());
+    let printed = |name| job.read(&format!("{index}.{name}"));
+    let status = match (records.status, printed("late")) {
+        (None | Some(KILLED), Some(_)) => RunResult::TIMED_OUT,
+        (Some(status), _) => status,
+        (None, None) => {
+            let complaint = said().filter(|line| !is_chatter(line)).collect::<Vec<_>>().join("\n");
+            let problem = Problem::new(Cause::Tracer(Gdb.name(), TracerFault::StoppedWithError));
+            return Err(problem.found(abridged(&complaint)));
+        }
+    };
+    let warnings =
+        said().filter(|line| !is_chatter(line)).filter_map(|line| line.strip_prefix("warning: "));
+    let warnings = warnings.map(str::to_owned).collect();
+    let stderr = String::from_utf8_lossy(&printed("stderr").unwrap_or_default()).into_owned();
+    let program = RunResult { status, stdout: printed("stdout").unwrap_or_default(), stderr };
+    Ok(Trace { program, events: records.events, output: Vec::new(), warnings })
+}
+
+/// Whether a line only says where gdb is, or follows from our settings or from the batch.
+fn is_chatter(line: &str) -> bool {
+    line.starts_with(['[', '0', '#'])
+        || line.starts_with("Breakpoint")
+        || line.contains("thread_db")
+        || line.ends_with("in sourced command file:")
 }

@@ -3,31 +3,48 @@
 use std::fmt::Write;
 
 use crate::model::Reads;
-use crate::tracer::records::FENCE;
+use crate::tracer::records::literal;
 use crate::tracer::request::Request;
 
+/// The file in a job that has `start.sh`.
+pub(super) const STARTER: &str = "start.sh";
+
+/// gdb stops at each hit, at each SIGTRAP of the program's own, and whenever one of its processes
+/// ends. The script answers each of these until the first process has ended.
 pub(super) fn script(index: usize, request: &Request<'_>) -> String {
-    let mut script =
-        format!("echo {}\\n\ndelete\nfile {index}/main\nset cwd {index}\n", heading(index));
+    let seconds = request.program.deadline.as_secs();
+    // The last program may have left a daemon, or have been left stopped by an error.
+    let mut script = format!(
+        "thread apply all -s -q kill\ninferior 1\ndelete\n{}file {index}/main\nset cwd {index}\n\
+         set exec-wrapper sh ../{STARTER} {index} {seconds}\nset $is_hit = 0\n",
+        record(&format!("begin {index}"), ""),
+    );
+    let mut actions = String::new();
     for (watch, (probe, reads)) in request.watches.iter().enumerate() {
         // A breakpoint that may wait for a library would hide that gdb has found no such probe.
         let pending = if request.files_of(probe).all(|file| file == "main") { "off" } else { "on" };
-        let _ = writeln!(script, "set breakpoint pending {pending}");
+        // A breakpoint's commands do not run inside a loop, so its condition says that it was hit.
+        let _ = write!(
+            script,
+            "set breakpoint pending {pending}\nbreak -probe-stap {probe}\n\
+             set $hit{watch} = 0\ncondition $bpnum ($hit{watch} = 1, $is_hit = 1)\ncommands\nsilent\nend\n"
+        );
         let action = action(index, watch, reads);
-        let _ =
-            write!(script, "break -probe-stap {probe}\ncommands\nsilent\n{action}continue\nend\n");
+        let _ = write!(actions, "if $hit{watch}\nset $hit{watch} = 0\n{action}end\n");
     }
     let status = "$_isvoid($_exitcode) ? 128 + $_exitsignal : $_exitcode";
-    script += &format!("run </dev/null >../out/{index}.stdout 2>../out/{index}.stderr\n");
-    script + &record(&format!("exit {index} %d"), &format!(", {status}"))
-}
-
-pub(super) fn heading(index: usize) -> String {
-    format!("program {index}")
+    let exit = record(&format!("exit {index} %d"), &format!(", {status}"));
+    format!(
+        "{script}run </dev/null >../out/{index}.stdout 2>../out/{index}.stderr\n\
+         while $_thread != 0 || $_inferior != 1\n\
+         if $_thread == 0\ninferior 1\ncontinue\nloop_continue\nend\n\
+         if !$is_hit\nsignal SIGTRAP\nloop_continue\nend\n\
+         {actions}set $is_hit = 0\ncontinue\nend\n{exit}"
+    )
 }
 
 fn record(fields: &str, arguments: &str) -> String {
-    format!("printf \"{FENCE}{fields}{FENCE}\\n\"{arguments}\n")
+    format!("printf \"{}\\n\"{arguments}\n", literal(fields))
 }
 
 fn action(request: usize, watch: usize, reads: &[Reads]) -> String {

@@ -1,5 +1,5 @@
-/* Attaches reader.bpf.o to probes, and prints the harness's records. Each line of the file that it
- * is given orders one probe:
+/* Attaches reader.bpf.o to probes, and writes the harness's records to the second file that it is
+ * given. Each line of the first orders one probe:
  *
  *   FILE PROVIDER NAME REQUEST WATCH EVERYWHERE COUNT, then COUNT times: KIND ARGUMENT LENGTH
  *
@@ -14,7 +14,7 @@
 
 #include "shared.h"
 
-#define FENCE "@5f3ac91e@"
+#define FENCE "@5f3ac91e\t@"
 
 /* The answers so far of a thread that is in the middle of a hit. */
 struct hit {
@@ -43,7 +43,7 @@ static void print_done(void)
 	if (error)
 		fail("cannot count lost events", error);
 	if (lost)
-		printf("Lost %lu events\n", lost);
+		printf("Lost %lu events\n" FENCE "lost" FENCE "\n", lost);
 	puts(FENCE "done" FENCE);
 }
 
@@ -129,10 +129,12 @@ int main(int argc, char **argv)
 	FILE *file;
 	int error;
 
-	if (argc != 2 || !strcmp(argv[1], "--version"))
+	if (argc != 3)
 		return printf("libbpf %s\n", libbpf_version_string()) < 0;
 	if (!(file = fopen(argv[1], "r")))
 		fail(argv[1], errno);
+	if (!freopen(argv[2], "w", stdout))
+		fail(argv[2], errno);
 	if (!(object = bpf_object__open("reader.bpf.o")))
 		fail("cannot open the BPF program", errno);
 	if ((error = bpf_object__load(object)))

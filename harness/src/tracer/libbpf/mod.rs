@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 
 use usdt_notes::Architecture;
 
-use super::family::{Batch, Helpers, Needs, Source, TracerFamily};
-use super::listening::{self, STOP_PROBE};
+use super::family::{Batch, Helpers, Method, Needs, Source, TracerFamily};
+use super::listening::{self, Heard, STOP_PROBE};
 use super::request::{Request, STRING_LENGTH};
 use crate::base::error::Result;
 use crate::base::process::Command;
 use crate::host::platform::platform;
 use crate::host::{Cache, Missing, Recipe, Root};
-use crate::machine::Job;
+use crate::machine::{Job, Listener};
 use crate::model::{Problem, Trace};
 use loader::Loader;
 
@@ -33,8 +33,12 @@ impl TracerFamily for Libbpf {
         Needs::NativeProgramAndRoot
     }
 
-    fn refuses_whole_batch(&self) -> bool {
-        true
+    fn signature(&self) -> &'static str {
+        "libbpf"
+    }
+
+    fn method(&self) -> Method {
+        Method::Uprobes
     }
 
     fn find(&self, library: &Path) -> Option<PathBuf> {
@@ -71,7 +75,8 @@ impl TracerFamily for Libbpf {
 
     fn prepare(&self, job: &mut Job, batch: &Batch<'_>) -> Result<()> {
         job.add_file("orders", orders(batch.requests))?;
-        listening::prepare(job, batch.command.clone().arg("orders"), batch)
+        let command = batch.command.clone().args(["orders", Listener::REPORTS]);
+        listening::prepare(job, self.name(), command, batch)
     }
 
     fn collect(
@@ -79,7 +84,13 @@ impl TracerFamily for Libbpf {
         job: &Job,
         batch: &Batch<'_>,
     ) -> Result<Vec<Result<Trace, Problem>>, Problem> {
-        listening::collect(job, self.name(), batch.requests)
+        let mut heard = Heard::read(job, self.name(), batch.requests)?;
+        // By default the library prints nothing but warnings, each with its name in front.
+        let warnings = heard.run.stderr.lines().filter_map(|line| line.strip_prefix("libbpf: "));
+        for request in &mut heard.records.requests {
+            request.warnings.extend(warnings.clone().map(str::to_owned));
+        }
+        heard.into_traces(job, batch.requests)
     }
 }
 

@@ -3,6 +3,9 @@
 #include <linux/bpf.h>
 #include <stdbool.h>
 
+/* One case may have more than the 256 distinct specs that libbpf has room for by default. */
+#define BPF_USDT_MAX_SPEC_CNT 4096
+
 #include <bpf/bpf_helpers.h>
 #include <bpf/usdt.bpf.h>
 

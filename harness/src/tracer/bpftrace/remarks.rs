@@ -1,0 +1,72 @@
+//! What bpftrace says on its own account, as opposed to what a script has it print.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Warning {
+    /// The line of the script that it is about.
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("it is valid")
+}
+
+/// The warnings in what a run that succeeded has printed. Its errors were not fatal, so they count.
+pub(super) fn warnings(printed: &str) -> Vec<Warning> {
+    static HEADING: LazyLock<Regex> = LazyLock::new(|| {
+        regex(r"(?m)^(?:script\.bt:(\d+)[-:\d]*: |\S+:[-:\d]+: )?(?:WARNING|ERROR): (.*)$")
+    });
+    let warning = |found: regex::Captures<'_>| Warning {
+        line: found.get(1).and_then(|line| line.as_str().parse().ok()),
+        message: found[2].trim().to_owned(),
+    };
+    HEADING.captures_iter(printed).map(warning).collect()
+}
+
+/// Before 0.24, a warning at run time goes among the script's own output, and quotes the script.
+/// This moves those out of `output`, and returns them.
+pub(super) fn take_warnings(output: &mut String) -> Vec<Warning> {
+    static BLOCK: LazyLock<Regex> = LazyLock::new(|| {
+        regex(r"script\.bt:[-:\d]+: WARNING: .*\n(?:Additional Info.*\n)?(?:.*\n *~+\n)?")
+    });
+    let taken = BLOCK.find_iter(output).flat_map(|block| warnings(block.as_str())).collect();
+    *output = BLOCK.replace_all(output, "").into_owned();
+    taken
+}
+
+pub(super) fn tells_of_lost_events(text: &str) -> bool {
+    static LOSS: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"(?m)(Lost \d+ events|Total lost event count: \d+)$"));
+    LOSS.is_match(text)
+}
+
+/// libbpf fails with `E2BIG` once its table of specs is full.
+pub(super) fn tells_of_a_full_table(printed: &str) -> bool {
+    printed.contains("Argument list too long")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_warning_and_its_quotation_leave_the_output() {
+        let mut output = "a\nscript.bt:9:3-7: WARNING: Map full\nAdditional Info - helper: x\n\
+                          printf(\"needle\");\n  ~~~~\nb\n"
+            .to_owned();
+        let expected = Warning { line: Some(9), message: "Map full".to_owned() };
+        assert_eq!(take_warnings(&mut output), [expected]);
+        assert_eq!(output, "a\nb\n");
+    }
+
+    #[test]
+    fn only_a_line_of_the_script_has_a_number() {
+        let found = warnings("stdlib/base.bt:7:1-2: WARNING: a\nnoise\nERROR: b\n");
+        let found: Vec<_> = found.iter().map(|one| (one.line, &*one.message)).collect();
+        assert_eq!(found, [(None, "a"), (None, "b")]);
+    }
+}
