@@ -50,7 +50,7 @@ enum Command {
     /// Print the cells of a profile, or its jobs for GitHub Actions
     Matrix(commands::matrix::Options),
     /// Fetch the guests, tracers and compilers that a profile needs, without root
-    Setup(planning::Options),
+    Setup(commands::setup::Options),
     /// Say what a profile needs, what is missing, and how to get it
     Doctor(commands::doctor::Options),
     /// Print a script that completes these commands in a shell

@@ -6,6 +6,8 @@ use anyhow::Result;
 use usdt_harness::{Axis, Cache, Case, Choices, Matrix, Opt, Plan, Shard};
 use usdt_notes::Architecture;
 
+use crate::output::remark;
+
 include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
 const MATRIX_FILE: &str = "matrix.toml";
@@ -134,4 +136,16 @@ impl Options {
         let (matrix, cache) = self.tracing.open()?;
         Ok((Plan::of(&matrix, self.cases(&matrix, &cache)?, self.choices())?, cache))
     }
+
+    /// The plan, with the compilers that a run on this machine would use.
+    pub fn plan_for_this_machine(&self) -> Result<(Plan, Cache)> {
+        let (mut plan, cache) = self.plan()?;
+        note(plan.fall_back_on_installed_compilers());
+        Ok((plan, cache))
+    }
+}
+
+/// Says which tools stand in for others.
+pub fn note(sentences: Vec<String>) {
+    sentences.into_iter().for_each(|sentence| remark(format_args!("note: {sentence}")));
 }

@@ -22,7 +22,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<Status> {
-    let (plan, cache) = options.planning.plan()?;
+    let (plan, cache) = options.planning.plan_for_this_machine()?;
     let needs = Tools::new(&plan, &cache).requirements();
     let missing = || needs.iter().filter_map(|need| need.state.as_ref().err());
     let mut stdout = Stdout::new();

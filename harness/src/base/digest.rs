@@ -1,12 +1,22 @@
 //! Digests, which name the entries of the cache and tell whether something has changed.
 
 use std::ffi::OsStr;
+use std::fs::File;
+use std::io;
+use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
 /// The SHA-256 of `bytes`, in hex.
 pub(crate) fn digest(bytes: impl AsRef<[u8]>) -> String {
     format!("{:x}", Sha256::digest(bytes))
+}
+
+/// The same for a file of any size.
+pub(crate) fn digest_of_file(path: &Path) -> io::Result<String> {
+    let mut hasher = Sha256::new();
+    io::copy(&mut File::open(path)?, &mut hasher)?;
+    Ok(format!("{:x}", hasher.finalize()))
 }
 
 /// A digest of named fields. Each is hashed with its length, so two lists of fields never run

@@ -78,9 +78,10 @@ impl Survey {
         mut choices: Choices,
         folder: &Path,
     ) -> Result<Self> {
-        let default = if matrix.profile(PROFILE).is_ok() { PROFILE } else { "quick" };
-        let profile =
-            matrix.profile(choices.profile.get_or_insert(default.into())).map_err(Error::Other)?;
+        if choices.profile.is_none() && matrix.profile(PROFILE).is_ok() {
+            choices.profile = Some(PROFILE.to_owned());
+        }
+        let profile = matrix.chosen_profile(choices.profile.as_deref()).map_err(Error::Other)?;
         let is_c = |compiler: &&Compiler| compiler.family != CompilerFamily::Rustc;
         let compiler = profile.compilers.iter().find(is_c).map_or("gcc", |compiler| &compiler.name);
         (choices.compilers, choices.opts) =

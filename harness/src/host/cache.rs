@@ -54,8 +54,16 @@ impl Cache {
     /// `recipe` is all that determines the contents, so that a new release never takes an old
     /// entry for its own.
     pub(crate) fn entry(&self, label: &str, recipe: Fingerprint) -> Entry {
-        let name = format!("{label}-{}", &recipe.finish()[..8]);
+        self.entry_named(format!("{label}-{}", &recipe.finish()[..8]))
+    }
+
+    pub(super) fn entry_named(&self, name: String) -> Entry {
         Entry { folder: self.folder.join(&name), name }
+    }
+
+    /// A cache that holds nothing, for finding out all that a tool would need.
+    pub(crate) fn empty() -> Self {
+        Self { folder: "/dev/null".into() }
     }
 
     /// A folder that holds `files`, given by relative path and contents.

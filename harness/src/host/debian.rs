@@ -12,6 +12,8 @@ use crate::host::platform::platform;
 
 /// How long one step of a download may take.
 pub(super) const DEADLINE: Duration = Duration::from_secs(30 * 60);
+/// Only Debian's own apt trusts these keys unasked.
+pub(super) const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 const LOADER_LINK: &str = "ld.so";
 
 /// Some packages and all that they depend on.
@@ -63,6 +65,7 @@ impl Root {
             self.packages.iter().map(|package| format!("{package}{from}")).collect();
         Command::new("mmdebstrap")
             .args(["--mode=chrootless", "--variant=extract", "--skip=check/chrootless"])
+            .arg(format!("--keyring={KEYRING}"))
             .arg(format!("--architectures={}", architectures.join(",")))
             .arg(format!("--include={}", packages.join(",")))
             .args(backports)

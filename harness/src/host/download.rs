@@ -6,7 +6,7 @@ use std::path::Path;
 use usdt_notes::Architecture;
 
 use super::cache::{Cache, Entry};
-use super::debian::{DEADLINE, Root};
+use super::debian::{DEADLINE, KEYRING, Root};
 use super::image;
 use crate::base::digest::Fingerprint;
 use crate::base::error::Result;
@@ -55,20 +55,32 @@ impl Download {
         })
     }
 
-    /// Whether the programs that fetch it are installed.
+    /// Whether all that fetching it takes is installed.
     pub fn can_start(&self) -> bool {
-        self.prerequisites().iter().all(|(program, _)| find_program(program).is_some())
+        self.lacking().next().is_none() && (!self.is_debians() || has_apt())
     }
 
-    /// The programs that fetching runs, each with its Debian package if there is one.
-    pub(crate) fn prerequisites(&self) -> &'static [(&'static str, Option<&'static str>)] {
+    /// Whether it is made from Debian's packages, which takes apt. A bundle can carry it too.
+    pub(crate) fn is_debians(&self) -> bool {
+        !matches!(self.0, Recipe::Conda { .. })
+    }
+
+    /// What fetching it takes and this host lacks, each with its Debian package if there is one.
+    pub(crate) fn lacking(&self) -> impl Iterator<Item = (&'static str, Option<&'static str>)> {
         const MMDEBSTRAP: (&str, Option<&str>) = ("mmdebstrap", Some("mmdebstrap"));
-        match self.0 {
+        let programs: &[_] = match self.0 {
             Recipe::Folder(_) | Recipe::Guest(_) => &[MMDEBSTRAP],
             Recipe::Disk(_) => &[MMDEBSTRAP, ("mke2fs", Some("e2fsprogs"))],
             Recipe::Conda { .. } => &[("micromamba", None)],
-        }
+        };
+        let lacks_keys = self.is_debians() && !Path::new(KEYRING).exists();
+        let keys = lacks_keys.then_some((KEYRING, Some("debian-archive-keyring")));
+        programs.iter().copied().filter(|(program, _)| find_program(program).is_none()).chain(keys)
     }
+}
+
+pub(super) fn has_apt() -> bool {
+    find_program("apt-get").is_some()
 }
 
 fn conda(cache: &Cache, packages: &[String], with_dependencies: bool, folder: &Path) -> Result<()> {

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use usdt_notes::Architecture;
 
 use super::cache::Cache;
-use super::download::{Download, Recipe};
-use crate::base::process::find_program;
+use super::download::{Download, Recipe, has_apt};
 use crate::base::text::shell_line;
 
 /// Something that a cell needs and this machine lacks.
@@ -37,9 +36,8 @@ impl Missing {
 
     pub(crate) fn download(download: Download) -> Self {
         let mut missing = Self { problem: format!("{download} is not set up"), ..Self::default() };
-        for &(program, package) in download.prerequisites() {
+        for (program, package) in download.lacking() {
             match package {
-                _ if find_program(program).is_some() => {}
                 Some(package) => missing.packages.push(package.to_owned()),
                 None => missing.advice = Some(format!("install {program}")),
             }
@@ -78,13 +76,36 @@ impl Missing {
 
     /// The steps that supply it. `setup` is the `usdt setup` command for the plan at hand.
     pub fn remedy(&self, setup: &str) -> String {
-        let install = format!("run `sudo apt-get install {}`", shell_line(&self.packages));
+        let mut packages: Vec<_> = self.packages.iter().map(String::as_str).collect();
+        let install;
+        let mut fetch = format!("run `{setup}`");
+        if has_apt() {
+            install = format!("run `sudo apt-get install {}`", shell_line(&packages));
+        } else {
+            // Debian's packages come in a bundle, so the tools that would fetch them are no use.
+            let for_fetching = || self.downloads.iter().flat_map(Download::lacking);
+            packages.retain(|&package| for_fetching().all(|(_, one)| one != Some(package)));
+            install =
+                format!("install your system's packages for Debian's {}", shell_line(&packages));
+            if self.downloads.iter().any(Download::is_debians) {
+                fetch = format!(
+                    "run `{setup} --export FILE` on Debian or Ubuntu, then `{setup} --import FILE` here"
+                );
+            }
+        }
         let steps = [
             self.advice.clone(),
-            (!self.packages.is_empty()).then_some(install),
-            (!self.downloads.is_empty()).then(|| format!("run `{setup}`")),
+            (!packages.is_empty()).then_some(install),
+            (!self.downloads.is_empty()).then_some(fetch),
         ];
         steps.into_iter().flatten().collect::<Vec<_>>().join(", then ")
+    }
+}
+
+impl Download {
+    /// What it takes to get it, unless the cache has it.
+    pub fn missing(&self, cache: &Cache) -> Option<Missing> {
+        self.0.clone().locate(cache).err()
     }
 }
 

@@ -1,5 +1,6 @@
 //! This machine: what it has, what it lacks, and what `usdt setup` fetches for it without root.
 
+mod bundle;
 mod cache;
 mod debian;
 mod download;

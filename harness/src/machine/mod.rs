@@ -74,6 +74,11 @@ impl Machine {
         }))
     }
 
+    /// What a guest is made from, besides its disks.
+    pub fn recipes_for_guests(arch: Architecture) -> impl Iterator<Item = Recipe> {
+        [Recipe::Guest(arch)].into_iter().chain(qemu::root(arch).map(Recipe::Folder))
+    }
+
     /// Where jobs find a root, given its folder in the cache.
     pub fn path_of(&self, cached: &Path) -> Option<PathBuf> {
         match self {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use usdt_notes::Architecture;
 
 use crate::base::digest::digest;
-use crate::base::process::Command;
+use crate::base::process::{Command, find_program};
 use crate::host::Missing;
 use crate::host::image::{DISK, GUEST_SUITE, INITRAMFS, KERNEL};
 use crate::host::platform::{is_native, platform};
@@ -16,13 +16,21 @@ use crate::model::GuestSettings;
 const KERNEL_OPTIONS: &str =
     "loglevel=1 panic=-1 mitigations=off nokaslr cryptomgr.notests rcupdate.rcu_expedited=1";
 
-/// QEMU comes from the cache because installing it takes root, and can make apt remove other packages.
+/// Unless it is installed, QEMU is fetched into the cache: installing it takes root, and can make apt
+/// remove other packages.
 pub(super) fn locate(arch: Architecture, cache: &Cache) -> Result<Command, Missing> {
-    let root = Root::new(GUEST_SUITE, host_architecture("QEMU")?, [platform(arch).qemu_package]);
-    let folder = Recipe::Folder(root.clone()).locate(cache)?;
+    let (root, name) = (root(arch)?, format!("qemu-system-{arch}"));
+    let folder = match Recipe::Folder(root.clone()).locate(cache) {
+        Ok(folder) => folder,
+        Err(missing) => return find_program(name).map(Command::new).ok_or(missing),
+    };
     let firmware =
         ["usr/share/qemu", "usr/share/seabios"].map(|path| ["-L".into(), folder.join(path)]);
-    Ok(root.command(&folder, &format!("qemu-system-{arch}")).args(firmware.concat()))
+    Ok(root.command(&folder, &name).args(firmware.concat()))
+}
+
+pub(super) fn root(arch: Architecture) -> Result<Root, Missing> {
+    Ok(Root::new(GUEST_SUITE, host_architecture("QEMU")?, [platform(arch).qemu_package]))
 }
 
 pub(super) struct Qemu {

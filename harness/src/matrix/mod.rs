@@ -19,6 +19,9 @@ use crate::model::{Axis, AxisValue, Compiler, GuestSettings, Opt, Timeouts};
 use crate::tracer::TracerEntry;
 use file::{CompilerTable, MatrixFile, Parsed};
 
+/// The profile of a run that names none.
+pub(crate) const DEFAULT_PROFILE: &str = "quick";
+
 /// A parsed and checked `matrix.toml`.
 #[derive(Debug)]
 pub struct Matrix {
@@ -29,6 +32,9 @@ pub struct Matrix {
     compilers: Vec<Compiler>,
     tracers: Vec<TracerEntry>,
     profiles: BTreeMap<String, Profile>,
+    /// What a profile takes for the axes that it does not name.
+    architectures: Vec<Architecture>,
+    opts: Vec<Opt>,
 }
 
 #[derive(Clone, Debug)]
@@ -114,9 +120,9 @@ impl Matrix {
                 })
                 .collect::<Result<_>>()?,
             profiles: BTreeMap::new(),
+            architectures: values(file.architectures, &default_architectures()),
+            opts: values(file.opts, &Opt::ALL),
         };
-        let architectures = values(file.architectures, &default_architectures());
-        let opts = values(file.opts, &Opt::ALL);
         for (name, table) in file.profiles {
             let lists = [table.linkers, table.pie, table.links, table.lto, table.headers];
             let settings = Axis::ALL.into_iter().zip(lists).filter_map(|(axis, list)| {
@@ -135,10 +141,10 @@ impl Matrix {
             let profile = Profile {
                 settings: settings.collect::<Result<_>>()?,
                 is_pairwise: table.pairwise,
-                architectures: values(table.architectures, &architectures),
+                architectures: values(table.architectures, &matrix.architectures),
                 compilers: source
                     .choose(table.compilers, &matrix.compilers, |name| matrix.compiler(name))?,
-                opts: values(table.opts, &opts),
+                opts: values(table.opts, &matrix.opts),
                 tracers: source
                     .choose(table.tracers, &matrix.tracers, |name| matrix.tracer(name))?,
                 required: table.required,
@@ -146,6 +152,25 @@ impl Matrix {
             matrix.profiles.insert(name, profile);
         }
         Ok(matrix)
+    }
+
+    /// The profile that a run has named, or else `quick`. Without that, all that the file names.
+    pub(crate) fn chosen_profile(&self, name: Option<&str>) -> Result<Profile, String> {
+        let whole_file = |_| {
+            Ok(Profile {
+                architectures: self.architectures.clone(),
+                compilers: self.compilers.clone(),
+                opts: self.opts.clone(),
+                tracers: self.tracers.clone(),
+                settings: BTreeMap::new(),
+                is_pairwise: false,
+                required: false,
+            })
+        };
+        name.map_or_else(
+            || self.profile(DEFAULT_PROFILE).or_else(whole_file),
+            |name| self.profile(name),
+        )
     }
 
     pub(crate) fn profile(&self, name: &str) -> Result<Profile, String> {
@@ -163,12 +188,11 @@ impl Matrix {
             })
     }
 
+    /// A name such as `builtin` or `gdb` needs no table.
     pub(crate) fn tracer(&self, name: &str) -> Result<TracerEntry, String> {
         let listed = self.tracers.iter().find(|tracer| tracer.name == name).cloned();
         let builtin = TracerEntry::builtin();
         let known = self.tracers.iter().chain([&builtin]).map(|tracer| tracer.name.as_str());
-        listed
-            .or((name == builtin.name).then(TracerEntry::builtin))
-            .ok_or_else(|| unknown("tracer", name, known))
+        listed.or(TracerEntry::of_family(name)).ok_or_else(|| unknown("tracer", name, known))
     }
 }

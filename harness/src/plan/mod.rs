@@ -61,15 +61,20 @@ fn named_axis<T: PartialEq + Clone>(
 impl Plan {
     /// The plan for `cases`. Having no cell at all is an error.
     pub fn of(matrix: &Matrix, cases: Vec<Case>, choices: Choices) -> Result<Self> {
-        let profile =
-            matrix.profile(choices.profile.as_deref().unwrap_or("quick")).map_err(Error::Other)?;
+        let profile = matrix.chosen_profile(choices.profile.as_deref()).map_err(Error::Other)?;
         let architectures = axis(&choices.architectures, &profile.architectures);
         let compilers =
             named_axis(&choices.compilers, &profile.compilers, |name| matrix.compiler(name))?;
         let opts = axis(&choices.opts, &profile.opts);
         let tracers = named_axis(&choices.tracers, &profile.tracers, |name| matrix.tracer(name))?;
         let counts = [cases.len(), architectures.len(), compilers.len(), opts.len(), tracers.len()];
-        let axes = ["cases", "architectures", "compilers", "optimisation levels", "tracers"];
+        let axes = [
+            "cases",
+            "architectures; give --arch",
+            "compilers; give --compiler",
+            "optimisation levels; give --opt",
+            "tracers; give --tracer",
+        ];
         if let Some((axis, _)) = axes.iter().zip(counts).find(|(_, count)| *count == 0) {
             return Err(Error::Other(format!("nothing to run: there are no {axis}")));
         }

@@ -5,6 +5,7 @@ mod building;
 mod cores;
 mod keys;
 mod long_nop;
+mod portable;
 mod prepared;
 mod results;
 mod scratch;

@@ -60,11 +60,7 @@ impl Drivers {
             return Self::at(&named_program(compiler, arch)?, compiler, arch);
         }
         let tool = versioned(compiler.family.name(), compiler);
-        let program = if compiler.family == CompilerFamily::Gcc {
-            program_for(&tool, arch)
-        } else {
-            tool.clone()
-        };
+        let program = program_of(compiler, arch);
         match (find_program(&program), &compiler.conda) {
             (Some(path), _) => Self::at(&path, compiler, arch),
             (None, Some(version)) => Self::from_conda(version, arch, cache),
@@ -139,6 +135,23 @@ pub(crate) fn any_clang() -> Result<Command, Missing> {
     let name =
         newest_version("clang").map_or("clang".to_owned(), |version| format!("clang-{version}"));
     find_program(name).map(Command::new).ok_or_else(|| Missing::package("clang", "clang-19"))
+}
+
+/// The name that Debian gives the compiler's program.
+fn program_of(compiler: &Compiler, arch: Architecture) -> String {
+    let tool = versioned(compiler.family.name(), compiler);
+    if compiler.family == CompilerFamily::Gcc { program_for(&tool, arch) } else { tool }
+}
+
+/// The plain `gcc` or `clang`, if that is installed and this version of it is not.
+pub(crate) fn stand_in_for(compiler: &Compiler, arch: Architecture) -> Option<Compiler> {
+    let is_found_by_name = compiler.family != CompilerFamily::Rustc
+        && compiler.programs.is_empty()
+        && compiler.conda.is_none();
+    let plain =
+        Compiler { name: compiler.family.name().to_owned(), version: None, ..compiler.clone() };
+    let is_installed = |compiler| find_program(program_of(compiler, arch)).is_some();
+    (is_found_by_name && !is_installed(compiler) && is_installed(&plain)).then_some(plain.clone())
 }
 
 fn versioned(tool: &str, compiler: &Compiler) -> String {

@@ -59,9 +59,8 @@ pub fn run(options: &Options) -> Result<Status> {
     if options.list {
         return list(&plan);
     }
-    plan.fall_back_on_builtin(&cache)
-        .into_iter()
-        .for_each(|sentence| remark(format_args!("note: {sentence}")));
+    planning::note(plan.fall_back_on_installed_compilers());
+    planning::note(plan.fall_back_on_builtin(&cache));
     let mut runner = Runner::new(&plan, &cache);
     runner.jobs = options.jobs.unwrap_or(runner.jobs);
     // Generated cases are in a new folder each time.

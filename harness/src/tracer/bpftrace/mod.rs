@@ -62,6 +62,8 @@ impl TracerFamily for Bpftrace {
         batch: &Batch<'_>,
     ) -> Result<Vec<Result<Trace, Problem>>, Problem> {
         let mut heard = Heard::read(job, self.name(), batch.requests)?;
+        let script = script::script(batch.requests);
+        heard.run.stderr = remarks::without_quotations(&heard.run.stderr, &script);
         let (printed, records) = (&heard.run.stderr, &mut heard.records);
         let specs: usize = batch.requests.iter().map(|request| request.specs()).sum();
         if specs > MOST_SPECS && !records.is_ready && remarks::tells_of_a_full_table(printed) {
@@ -74,7 +76,6 @@ impl TracerFamily for Bpftrace {
         records.has_lost_events |= [printed, &records.text]
             .map(|text| remarks::tells_of_lost_events(text))
             .contains(&true);
-        let script = script::script(batch.requests);
         for warning in warnings.into_iter().flatten() {
             let only = warning.line.and_then(|line| script::request_at(&script, line));
             for (index, request) in records.requests.iter_mut().enumerate() {

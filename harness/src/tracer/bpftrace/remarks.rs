@@ -1,5 +1,6 @@
 //! What bpftrace says on its own account, as opposed to what a script has it print.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -38,6 +39,19 @@ pub(super) fn take_warnings(output: &mut String) -> Vec<Warning> {
     taken
 }
 
+/// `printed` without what its warnings quote of `script` and of headers, which would bury an error.
+pub(super) fn without_quotations(printed: &str, script: &str) -> String {
+    static QUOTED: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"^\s*(~*|\d*\s*\|.*|HINT: .*|\S+: warning: .*)$"));
+    let script: HashSet<_> = script.lines().map(str::trim).collect();
+    let mut is_in_warning = false;
+    let is_kept = |line: &&str| {
+        is_in_warning = line.contains("WARNING: ") || is_in_warning && !line.contains("ERROR: ");
+        !(is_in_warning && (script.contains(line.trim()) || QUOTED.is_match(line)))
+    };
+    printed.lines().filter(is_kept).map(|line| format!("{line}\n")).collect()
+}
+
 pub(super) fn tells_of_lost_events(text: &str) -> bool {
     static LOSS: LazyLock<Regex> =
         LazyLock::new(|| regex(r"(?m)(Lost \d+ events|Total lost event count: \d+)$"));
@@ -61,6 +75,13 @@ mod tests {
         let expected = Warning { line: Some(9), message: "Map full".to_owned() };
         assert_eq!(take_warnings(&mut output), [expected]);
         assert_eq!(output, "a\nb\n");
+    }
+
+    #[test]
+    fn an_error_keeps_its_quotation_and_a_warning_does_not() {
+        let printed = "s:1: WARNING: w\n  BEGIN {}\n  ~~~~~\nAborted\ns:1: ERROR: e\nBEGIN {}\n";
+        let kept = "s:1: WARNING: w\nAborted\ns:1: ERROR: e\nBEGIN {}\n";
+        assert_eq!(without_quotations(printed, "\tBEGIN {}"), kept);
     }
 
     #[test]
