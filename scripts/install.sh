@@ -32,12 +32,12 @@ has_recent_cargo() {
 		printf '%s\n' "$(rust_version_of Cargo.toml)" "${version#cargo }" | sort --version-sort --check=quiet
 }
 
-# Debian 12 has a recent Rust under other names, and later releases have rustup.
+# Debian 12 and 13 keep a recent Rust for their browsers, under other names. Elsewhere it takes rustup.
 need_rust() {
 	need_packages ca-certificates gcc libc6-dev
 	PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
 	has_recent_cargo && return
-	if ! command -v rustup >/dev/null && grep -qx VERSION_CODENAME=bookworm /etc/os-release; then
+	if ! command -v rustup >/dev/null && grep -Eqx 'VERSION_CODENAME=(bookworm|trixie)' /etc/os-release; then
 		need_packages cargo-web
 	else
 		command -v rustup >/dev/null || need_packages rustup
