@@ -26,10 +26,14 @@ rust_version_of() {
 	sed -n 's/^rust-version = "\(.*\)"$/\1/p' "$1"
 }
 
+# is_at_least OLDEST TEXT: the text starts with a version, and may go on after it.
+is_at_least() {
+	printf '%s\n' "$1" "${2%%[[:space:]]*}" | sort --version-sort --check=quiet
+}
+
 has_recent_cargo() {
 	local version
-	version=$(cargo --version 2>/dev/null) &&
-		printf '%s\n' "$(rust_version_of Cargo.toml)" "${version#cargo }" | sort --version-sort --check=quiet
+	version=$(cargo --version 2>/dev/null) && is_at_least "$(rust_version_of Cargo.toml)" "${version#cargo }"
 }
 
 # Debian 12 and 13 keep a recent Rust for their browsers, under other names. Elsewhere it takes rustup.
@@ -61,17 +65,38 @@ need_rust_linters() {
 	fi
 }
 
-# Debian 12 has none. Its makers' builds are on conda-forge, and Go can build it.
+# What Debian does not package is installed here, where it needs no root.
+unpackaged=${XDG_CACHE_HOME:-$HOME/.cache}/usdt-kit-scripts
+
+# Installs packages from PyPI, for `$python` to use.
+need_python_packages() {
+	python=$unpackaged/python/bin/python
+	need_packages ca-certificates python3-venv
+	"$python" -m pip --version >/dev/null 2>&1 || /usr/bin/python3 -m venv --clear "$unpackaged/python"
+	"$python" -m pip install --quiet --only-binary :all: "$@"
+}
+
+# This is the conda project's own library. Its interface still changes between versions.
+need_rattler() {
+	need_python_packages py-rattler==0.30.0
+}
+
+need_micromamba() {
+	PATH=$PATH:$unpackaged/micromamba/bin
+	command -v micromamba >/dev/null && return
+	need_rattler
+	RATTLER_CACHE_DIR=$unpackaged/downloads "$python" scripts/get_micromamba.py "$unpackaged/micromamba"
+}
+
+# Older versions do not know the runners that the workflow names.
 need_actionlint() {
-	local folder=${XDG_CACHE_HOME:-$HOME/.cache}/usdt-kit/actionlint
-	PATH=$PATH:$folder/bin
-	command -v actionlint >/dev/null && return
-	if command -v micromamba >/dev/null; then
-		micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$folder" actionlint
-	else
-		need_packages golang-go
-		GOBIN=$folder/bin go install github.com/rhysd/actionlint/cmd/actionlint@v1.6.27
-	fi
+	local oldest=1.7.7 version
+	PATH=$unpackaged/actionlint/bin:$PATH
+	version=$(actionlint --version 2>/dev/null) && is_at_least "$oldest" "${version#v}" && return
+	need_micromamba
+	micromamba create --yes --quiet --override-channels --channel conda-forge \
+		--root-prefix "$unpackaged/downloads" --prefix "$unpackaged/actionlint" "actionlint>=$oldest"
+	hash -r
 }
 
 usdt() {
