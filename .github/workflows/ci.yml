@@ -8,27 +8,40 @@ on:
 permissions:
   contents: read
 
-# Every job runs in Debian 12, which the scripts are written for. Tracing on the runner's own kernel
-# needs the privileges.
+# Every job runs in a bare Debian 12, where the scripts install what they need. Git comes first,
+# because a checkout without it is not a repository, and it must be told to trust a folder that
+# belongs to the runner's user. Tracing on the runner's own kernel needs the privileges, and
+# `--init` reaps the orphans that cases leave.
 jobs:
   tests:
     runs-on: ubuntu-24.04
-    container: { image: "debian:12", options: --privileged }
+    container: { image: "debian:12", options: --privileged --init }
     steps:
       - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$PWD" && .ci/run
 
+  released:
+    runs-on: ubuntu-24.04
+    container: debian:12
+    steps:
+      - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git
+      - uses: actions/checkout@v4
+        with:
+          # The crates are compared with those of the commit that was released.
+          fetch-depth: 0
+      - run: git config --global --add safe.directory "$PWD" && ci/released
+
   plan:
     runs-on: ubuntu-24.04
+    container: debian:12
     outputs:
       matrix: ${{ steps.plan.outputs.matrix }}
     steps:
+      - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
       - id: plan
-        run: |
-          matrix=$(cargo run --locked --bin usdt -- matrix --github --profile ci)
-          echo "matrix=$matrix" >>"$GITHUB_OUTPUT"
+        run: git config --global --add safe.directory "$PWD" && ci/plan --profile ci
 
   matrix:
     name: ${{ matrix.arch }} ${{ matrix.compiler }} ${{ matrix.shard }}
@@ -37,14 +50,23 @@ jobs:
       fail-fast: false
       matrix: ${{ fromJSON(needs.plan.outputs.matrix) }}
     runs-on: ${{ matrix.runner }}
-    container: { image: "debian:12", options: --privileged }
+    container: { image: "debian:12", options: --privileged --init }
     env:
       ARCH: ${{ matrix.arch }}
       COMPILER: ${{ matrix.compiler }}
       SHARD: ${{ matrix.shard }}
+      USDT_BUNDLE: target/tools.bundle
     steps:
+      - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
-      - run: ci/matrix --profile ci --arch "$ARCH" --compiler "$COMPILER" --shard "$SHARD"
+      - uses: actions/cache@v4
+        with:
+          path: ${{ env.USDT_BUNDLE }}
+          # These files say which packages go into the bundle.
+          key: tools-${{ matrix.arch }}-${{ matrix.compiler }}-${{ hashFiles('matrix.toml', 'harness/src/**') }}
+      - run: |
+          git config --global --add safe.directory "$PWD"
+          ci/matrix --profile ci --arch "$ARCH" --compiler "$COMPILER" --shard "$SHARD"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
