@@ -120,10 +120,11 @@ fn rust(scratch: &Scratch, arch: Architecture, emitter: Emitter) -> Result<Vec<u
 
 /// The linker and the rustc that the harness has for `arch`.
 fn cross_tools(scratch: &Scratch, arch: Architecture) -> Result<[String; 2]> {
-    let selection = Choices { architectures: vec![arch.try_into()?], ..Choices::default() };
+    let mut choices = Choices::default();
+    choices.architectures = vec![arch.try_into()?];
     let case = scratch.kit.join("usdt-sys/examples/service.rs");
     let plan =
-        Plan::of(&Matrix::load(&scratch.kit.join("matrix.toml"))?, Case::at([case])?, selection)?;
+        Plan::of(&Matrix::load(&scratch.kit.join("matrix.toml"))?, Case::at([case])?, choices)?;
     let commands = Tools::new(&plan, &Cache::locate()?).compiler_commands(&plan.cells[0]);
     commands.ok().and_then(|commands| commands.try_into().ok()).context("run `usdt setup` first")
 }

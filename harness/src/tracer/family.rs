@@ -100,8 +100,10 @@ pub(crate) struct Helpers {
     /// What they are built from.
     pub inputs: Vec<PathBuf>,
     /// Builds them in an empty folder.
-    pub build: Box<dyn Fn(&Path) -> Result<HelperFiles> + Send + Sync>,
+    pub build: Box<BuildHelpers>,
 }
+
+type BuildHelpers = dyn Fn(&Path) -> Result<HelperFiles> + Send + Sync;
 
 /// The name and the contents of each.
 pub(crate) type HelperFiles = Vec<(&'static str, Vec<u8>)>;

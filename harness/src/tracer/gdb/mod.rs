@@ -116,6 +116,7 @@ fn trace_of(job: &Job, index: usize, records: RequestRecords) -> Result<Trace, P
 fn is_chatter(line: &str) -> bool {
     line.starts_with(['[', '0', '#'])
         || line.starts_with("Breakpoint")
+        || line.starts_with("Catchpoint")
         || line.contains("thread_db")
         || line.ends_with("in sourced command file:")
 }

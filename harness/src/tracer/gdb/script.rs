@@ -19,6 +19,11 @@ pub(super) fn script(index: usize, request: &Request<'_>) -> String {
          set exec-wrapper sh ../{STARTER} {index} {seconds}\nset $is_hit = 0\n",
         record(&format!("begin {index}"), ""),
     );
+    // gdb disables a breakpoint whose probe is in no file that is loaded, so the script stops
+    // whenever files come, and enables them all again.
+    for event in ["load", "exec"] {
+        let _ = writeln!(script, "catch {event}\ncondition $bpnum ($is_hit = 1)");
+    }
     let mut actions = String::new();
     for (watch, (probe, reads)) in request.watches.iter().enumerate() {
         // A breakpoint that may wait for a library would hide that gdb has found no such probe.
@@ -39,7 +44,7 @@ pub(super) fn script(index: usize, request: &Request<'_>) -> String {
          while $_thread != 0 || $_inferior != 1\n\
          if $_thread == 0\ninferior 1\ncontinue\nloop_continue\nend\n\
          if !$is_hit\nsignal SIGTRAP\nloop_continue\nend\n\
-         {actions}set $is_hit = 0\ncontinue\nend\n{exit}"
+         {actions}set $is_hit = 0\nenable\ncontinue\nend\n{exit}"
     )
 }
 
