@@ -8,7 +8,7 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use libtest_mimic::{Arguments, Failed, Trial};
+use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use usdt_harness::report::{Meter, details};
 use usdt_harness::{Cache, Case, Choices, Matrix, Outcome, Plan, Progress, Runner, Tools, Verdict};
 
@@ -43,7 +43,7 @@ fn main() {
     for &index in wanted.iter() {
         let (wanted, outcomes, nextest_run) =
             (wanted.clone(), outcomes.clone(), nextest_run.clone());
-        let trial = Trial::test(PLAN.cells[index].name(), move || match nextest_run {
+        let trial = Trial::ignorable_test(PLAN.cells[index].name(), move || match nextest_run {
             Some(run) => judge(&shared_outcomes(&run, index)?[&index]),
             None => judge(
                 &outcomes.get_or_init(|| run(&wanted)).as_ref().map_err(Failed::clone)?[&index],
@@ -92,10 +92,13 @@ fn shared_outcomes(nextest_run: &str, cell: usize) -> Result<Outcomes, Failed> {
     Ok(outcomes)
 }
 
-fn judge(outcome: &Outcome) -> Result<(), Failed> {
+fn judge(outcome: &Outcome) -> Result<Completion, Failed> {
+    let reason = outcome.reason.clone().unwrap_or_default();
     match outcome.verdict {
-        Verdict::Pass | Verdict::Xfail => Ok(()),
+        Verdict::Pass | Verdict::Xfail => Ok(Completion::Completed),
         Verdict::Fail | Verdict::Xpass => Err(details(outcome).into()),
-        Verdict::Skip => Err(outcome.reason.clone().unwrap_or_default().into()),
+        // nextest would count a test that is ignored this late as passed.
+        Verdict::Skip if std::env::var_os("NEXTEST").is_some() => Err(reason.into()),
+        Verdict::Skip => Ok(Completion::ignored_with(reason)),
     }
 }

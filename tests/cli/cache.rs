@@ -1,15 +1,13 @@
 //! Verdicts from the cache: shown as such, and never stale.
 
-use std::os::unix::fs::PermissionsExt;
-
 use crate::sandbox::{NATIVE, Run, Sandbox, USDT};
 
-/// A case whose value comes from a header, an archive and its compiler, with a cache of its own.
+/// A case whose value comes from a header and an archive, with a cache of its own.
 fn with_a_case() -> Sandbox {
     let sandbox = Sandbox::new();
-    let flags = format!("flags: -I{0}/include -L{0} -lsum", sandbox.path("").display());
+    let flags = format!("flags: -I{0}/later -I{0}/include -L{0} -lsum -Wl,-rpath,{0}", sandbox.path("").display());
     let source = format!(
-        "//@ {flags}\n//@ expect: a:b 111\n#include \"n.h\"\n#include \"usdt.h\"\nint linked(void);\nint main(void) {{ USDT(a, b, N + linked() + C); }}\n"
+        "//@ {flags}\n//@ expect: a:b 111\n#include \"n.h\"\n#include <sub/c.inc>\n#include \"usdt.h\"\nint linked(void);\nint main(void) {{ USDT(a, b, N + linked() + C); }}\n"
     );
     let matrix = format!(
         "[compilers.mine]\nfamily = 'gcc'\nprograms.{NATIVE} = './cc'\n[tracers.builtin]\n[profiles.quick]\narchitectures = ['{NATIVE}']\nopts = [2]\n"
@@ -17,9 +15,10 @@ fn with_a_case() -> Sandbox {
     sandbox
         .write("case.c", source)
         .write("include/n.h", "#define N 1")
+        .write("include/sub/c.inc", "#ifndef C\n#define C 100\n#endif")
         .write("matrix.toml", matrix);
     set_archive(&sandbox, 10);
-    set_compiler(&sandbox, 100);
+    sandbox.run("ln -s /usr/bin/gcc-12 cc").exits(0);
     sandbox
 }
 
@@ -29,15 +28,6 @@ fn set_archive(sandbox: &Sandbox, value: u32) {
         .run("gcc-12 -c sum/sum.c")
         .exits(0);
     sandbox.run("ar rcsD libsum.a sum.o").exits(0);
-}
-
-fn set_compiler(sandbox: &Sandbox, value: u32) {
-    // Through `cp`, as a file that this process had written could still be open in a child of it.
-    sandbox
-        .write("cc.new", format!("#!/bin/sh\nexec gcc-12 -DC={value} \"$@\"\n"))
-        .run("cp cc.new cc")
-        .exits(0);
-    std::fs::set_permissions(sandbox.path("cc"), std::fs::Permissions::from_mode(0o755)).unwrap();
 }
 
 fn command(sandbox: &Sandbox, more: &[&str]) -> duct::Expression {
@@ -68,14 +58,26 @@ fn a_verdict_is_reused_until_something_that_matters_changes() {
         "contents count, not times"
     );
 
-    let changes: [&dyn Fn(u32); 5] = [
+    let changes: [&dyn Fn(u32); 6] = [
         &|more| {
             sandbox.write(&format!("version{more}.h"), format!("#define N {}", 1 + more));
             sandbox.run(&format!("ln -sf ../version{more}.h include/n.h")).exits(0);
         },
         &|more| _ = sandbox.write("include/n.h", format!("#define N {}", 1 + more)),
         &|more| set_archive(&sandbox, 10 + more),
-        &|more| set_compiler(&sandbox, 100 + more),
+        // A folder that is searched first did not exist.
+        &|more| match more {
+            0 => std::fs::remove_dir_all(sandbox.path("later")).unwrap(),
+            _ => _ = sandbox.write("later/sub/c.inc", "#define C 101"),
+        },
+        // A shared library is preferred to the archive.
+        &|more| match more {
+            0 => std::fs::remove_file(sandbox.path("libsum.so")).unwrap(),
+            _ => {
+                sandbox.write("sum/shared.c", "int linked(void) { return 11; }");
+                sandbox.run("gcc-12 -shared -fPIC sum/shared.c -o libsum.so").exits(0);
+            }
+        },
         // A new header beside the case hides the other.
         &|more| match more {
             0 => std::fs::remove_file(sandbox.path("n.h")).unwrap(),
@@ -88,6 +90,32 @@ fn a_verdict_is_reused_until_something_that_matters_changes() {
         change(0);
         assert!(verdict(&sandbox, &[]).starts_with("pass"));
     }
+}
+
+#[test]
+fn nothing_is_cached_behind_a_wrapper() {
+    let sandbox = with_a_case();
+    sandbox.run("rm cc").exits(0);
+    sandbox.script("cc", "#!/bin/sh\nexec gcc-12 -DC=$(cat \"${0%/*}/value\") \"$@\"\n");
+    assert_eq!([verdict(sandbox.write("value", "100"), &[]), verdict(&sandbox, &[])], ["pass"; 2]);
+    assert_eq!(verdict(sandbox.write("value", "101"), &[]), "fail");
+
+    let sandbox = with_a_case();
+    let tracer = "[tracers.mine]\nfamily = 'gdb'\nprogram = './wrapper'\n";
+    sandbox
+        .write("matrix.toml", sandbox.read("matrix.toml") + tracer)
+        .script("wrapper", "#!/bin/sh\nexec gdb \"$@\"\n");
+    let again = || verdict(&sandbox, &["--tracer", "mine"]);
+    assert_eq!([again(), again()], ["pass"; 2]);
+}
+
+#[test]
+fn a_program_that_reads_a_file_is_run_each_time() {
+    let sandbox = with_a_case();
+    let body = format!("USDT(a, b, access({:?}, F_OK));", sandbox.path("flag"));
+    sandbox.case("case.c", &["expect: a:b -1"], &body);
+    assert_eq!(verdict(&sandbox, &[]), "pass");
+    assert_eq!(verdict(sandbox.write("flag", ""), &[]), "fail");
 }
 
 #[test]

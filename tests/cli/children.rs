@@ -119,3 +119,19 @@ fn a_program_can_neither_leave_a_daemon_nor_signal_the_harness() {
         .exits(0);
     assert_eq!(processes(&sandbox), [""; 0]);
 }
+
+#[test]
+fn a_program_leaves_no_daemon_without_root_either() {
+    let sandbox = Sandbox::new();
+    let body = "USDT(demo, one); if (!fork()) { setsid(); pause(); } usleep(100000);";
+    sandbox.case("case.c", &["expect: demo:one"], body);
+    sandbox.command("cp", &[USDT, "usdt"]).run().unwrap();
+    sandbox.run("chmod -R a+rwX .").exits(0);
+    let as_user = "setpriv --reuid nobody --regid nogroup --clear-groups ";
+    let as_user = if nix::unistd::geteuid().is_root() { as_user } else { "" };
+    let cache = sandbox.path("cache");
+    let test = format!("./usdt test case.c --arch {NATIVE} --compiler gcc-12 --opt O2");
+    let line = format!("{as_user}env USDT_CACHE={} {test} --tracer gdb --tracer builtin", cache.display());
+    sandbox.run(&line).exits(0).says(&["2 passed"]);
+    assert_eq!(processes(&sandbox), [""; 0]);
+}

@@ -43,12 +43,9 @@ fn with_source_date_epoch_reports_are_the_same_for_any_number_of_jobs() {
 fn on_github_failures_are_annotated_and_tool_output_is_no_command() {
     let sandbox = with_cases();
     sandbox.case("c/prints.c", &["untraced: a"], r#"puts("b\n::error::forged");"#);
-    let command = sandbox.command(
-        USDT,
-        &[&["test", "c", "--tracer", "builtin", "--timings"][..], &ONE_CELL].concat(),
-    );
-    let command =
-        command.env("GITHUB_ACTIONS", "true").env("GITHUB_STEP_SUMMARY", sandbox.path("summary"));
+    let on_github = ["GITHUB_ACTIONS=true", "GITHUB_STEP_SUMMARY=summary", USDT];
+    let test = ["test", "c", "--tracer", "builtin", "--timings"];
+    let command = sandbox.command("env", &[&on_github[..], &test, &ONE_CELL].concat());
     let run = Run::of(&command).exits(1).says(&[
         "::error file=c/<bad>.c,line=1,title=",
         "s  build\n",
@@ -93,4 +90,26 @@ fn the_github_matrix_gives_each_job_a_native_runner() {
             && job["compiler"] == "rustc"
             && job["shard"] == "2/2")
     );
+}
+
+#[test]
+fn junit_has_no_character_that_xml_forbids() {
+    let sandbox = Sandbox::new();
+    sandbox.case("case.c", &["untraced: a"], r#"puts("x\xef\xbf\xbf\xef\xbf\xbe\x01y");"#);
+    sandbox.test(&["case.c", "--tracer", "builtin", "--junit", "r.xml"]).exits(1);
+    let report = sandbox.read("r.xml");
+    assert!(report.contains("<failure") && !report.contains(['\u{ffff}', '\u{fffe}', '\u{1}']));
+}
+
+#[test]
+fn the_folder_of_a_failure_stays_until_it_is_old() {
+    let sandbox = Sandbox::new();
+    sandbox.case("case.c", &["expect: a:b 1"], "USDT(a, b, 2);");
+    let folders_after_a_run = || {
+        sandbox.test(&["case.c", "--tracer", "builtin"]).exits(1);
+        sandbox.path("tmp").read_dir().unwrap().count()
+    };
+    assert_eq!([folders_after_a_run(), folders_after_a_run()], [1, 2]);
+    sandbox.run("find tmp -mindepth 1 -exec touch -h -d 2020-01-01 {} +").exits(0);
+    assert_eq!(folders_after_a_run(), 1);
 }

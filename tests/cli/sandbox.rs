@@ -37,6 +37,13 @@ impl Sandbox {
         self
     }
 
+    /// Writes a program that can be run.
+    pub fn script(&self, name: &str, text: &str) -> &Self {
+        // A file that this process had written could still be open in a child, and so refuse to run.
+        self.write("new-script", text).command("install", &["new-script", name]).run().unwrap();
+        self
+    }
+
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
@@ -75,6 +82,8 @@ impl Sandbox {
     /// `program` in this folder, which also gets its temporary files.
     pub fn command(&self, program: impl AsRef<Path>, arguments: &[&str]) -> duct::Expression {
         let command = duct::cmd(program.as_ref().as_os_str(), arguments);
+        // On GitHub, these would make the command annotate its output and write to the job's summary.
+        let command = command.env_remove("GITHUB_ACTIONS").env_remove("GITHUB_STEP_SUMMARY");
         command.dir(self.0.path()).env("TMPDIR", self.path("tmp")).stdin_null()
     }
 

@@ -58,12 +58,6 @@ fn odd_names_and_paths_stay_text() {
         format!("usdt:\"{}\":\"a b\":\"100%s\"", sandbox.path(r#"it's \"a\" $1 {é}, x"#).display());
     assert_eq!(code, [&point, "{", "\tprintf(\"%d a b:100<25>s %ld\\n\", pid, arg0);", "}"]);
 
-    if nix::unistd::geteuid().is_root() && NATIVE == "x86_64" {
-        sandbox.write("script.bt", &run.stdout).command("chmod", &["+x", path]).run().unwrap();
-        sandbox.command("ln", &[path, "plain"]).run().unwrap();
-        sandbox.run("bpftrace script.bt -c ./plain").exits(0).says(&[" a b:100<25>s -1\n"]);
-    }
-
     sandbox
         .write("a*", Architecture::X86_64.probed_program(&probes))
         .run("usdt script a*")

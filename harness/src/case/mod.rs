@@ -249,3 +249,32 @@ fn parse_variants(declarations: Vec<directive::Line>) -> Result<Vec<String>> {
     }
     Ok(variants)
 }
+
+/// The directives of a case that has these lines, each without its `//@`.
+#[cfg(test)]
+pub(crate) fn directives_in(lines: &[&str]) -> Vec<Directive> {
+    let text: String = lines.iter().map(|line| format!("//@ {line}\n")).collect();
+    let lines = directive::scan(Path::new("case.c"), 0, &text).unwrap();
+    lines.into_iter().map(|line| line.parse(&[]).unwrap()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Without a symptom, an `xfail:` would excuse any other failure at its stage too.
+    #[test]
+    fn each_expected_failure_of_our_own_has_a_symptom() {
+        let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+        let folders = ["tests/cases", "usdt-sys/examples"].map(|folder| top.join(folder));
+        let cases = Case::find(&[], || Ok(folders.to_vec())).unwrap();
+        let mut count = 0;
+        for directive in cases.iter().flat_map(|case| case.directives.iter()) {
+            if let Kind::Xfail(xfail) = &directive.kind {
+                assert!(xfail.symptom.is_some(), "{:?}", directive.origin);
+                count += 1;
+            }
+        }
+        assert!(count > 0);
+    }
+}

@@ -25,17 +25,12 @@ fn with_own_libbpf() -> Sandbox {
     sandbox
 }
 
-#[test]
-fn that_very_libbpf_is_run_and_a_change_to_its_bpf_header_shows() {
+pub fn that_very_libbpf_is_run_and_a_change_to_its_bpf_header_shows() {
     let sandbox = with_own_libbpf();
     let test = || {
         let command = sandbox.command(USDT, &["test", "case.c", "--json"]);
         Run::of(&command.env("USDT_CACHE", sandbox.path("cache")))
     };
-    if !nix::unistd::geteuid().is_root() {
-        test().exits(2).says(&["can serve only on the host, as root"]);
-        return;
-    }
     assert_eq!(test().exits(0).column("tracer_version"), ["libbpf v9.9"]);
     test().exits(0).says(&["1 from the cache"]);
 
