@@ -40,7 +40,7 @@ fn a_finding_says_who_is_affected_and_how_and_tracer_narrows_that() {
     sandbox.run("usdt check p").exits(1).says(&[
         r"error[arg-operand] p: a\u{1b}:b: arg0, `4@g(%rip)`, is addressed by a symbol",
         "silently wrong in: bpftrace-0.17, bpftrace-0.23\n",
-        "refused by: bpftrace-0.27, gdb-13",
+        "refused by: bpftrace-0.26, gdb-13",
         "remedy: ",
     ]);
     assert_eq!(findings(&sandbox, "p --tracer builtin", 0), [""; 0]);
@@ -48,6 +48,21 @@ fn a_finding_says_who_is_affected_and_how_and_tracer_narrows_that() {
         .run("usdt check p --tracer bpftrace-0.1")
         .exits(2)
         .says(&["unknown tracer", "bpftrace-0.17"]);
+}
+
+#[test]
+fn bpftrace_0_27_is_answered_by_the_version_that_was_run() {
+    let sandbox = Sandbox::new();
+    sandbox.write("x86", Architecture::X86_64.probed_program(&[("a", "b", "4@(%rax,%rdx,4)")]));
+    sandbox.write("arm", Architecture::Aarch64.probed_program(&[("a", "b", "4@w0")]));
+    sandbox
+        .write("seven", Architecture::X86_64.probed_program(&[("a", "b", &["4@$1"; 7].join(" "))]));
+    for tracer in ["bpftrace-0.26", "bpftrace-0.27"] {
+        let run = |line: &str| sandbox.run(&format!("usdt {line} --tracer {tracer}"));
+        run("check x86").exits(1).says(&["refused by: bpftrace-0.26\n"]);
+        run("check arm --json").exits(0).says(&[r#""bpftrace-0.26":"untested""#]);
+        run("script seven").exits(0).says(&["arg6"]);
+    }
 }
 
 #[test]

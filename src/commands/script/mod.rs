@@ -20,7 +20,7 @@ pub struct Options {
     file: PathBuf,
     /// Such as 'http:*', a provider or a name [default: every probe]
     pattern: Option<Pattern>,
-    /// Write for this version alone, such as bpftrace-0.27, which reads more arguments
+    /// Write for this version alone, such as bpftrace-0.26, which reads more arguments
     #[arg(long, default_value = "bpftrace")]
     tracer: String,
     /// Print argN as a C string, for files without types; may be repeated
