@@ -34,7 +34,9 @@
 //!
 //! - `std` (default) and `alloc`: their string types as arguments. Turn them off for `no_std`.
 //! - `nop10`: a 10-byte nop at each x86-64 site, which Linux 7.3 traces with a call in place of
-//!   a trap. **Older kernels, such as 6.12, deliver no events from it, and no error.**
+//!   a trap. Whether that is faster depends on the kernel and the machine, and it can be slower;
+//!   usdt-kit's `docs/performance.md` has figures. **Older kernels, such as 6.12, deliver no events
+//!   from it, and no error.**
 //! - `disable`: turns off every probe in the program.
 
 #![no_std]
