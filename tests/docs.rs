@@ -3,13 +3,52 @@
 //! A code block whose opening line names a file is written to it. In a `console` block, each `$`
 //! line is run, and must print the lines after it; a line that ends in `...` may go on. The pages
 //! show x86-64, so addresses, operands, process ids and the folder are not compared.
+//!
+//! A page with `sudo` lines is two tests. One runs all but those lines. The other runs the whole
+//! page, and is ignored unless this is root, who alone is not asked for a password.
 
 use std::path::Path;
 use std::sync::LazyLock;
 
+use libtest_mimic::{Arguments, Trial};
 use regex::Regex;
 
 const KIT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// Each page that has examples, after the name of its test.
+const PAGES: [(&str, &str); 9] = [
+    ("readme", "README.md"),
+    ("rust", "docs/rust.md"),
+    ("c", "docs/c.md"),
+    ("providers", "docs/providers.md"),
+    ("inspecting", "docs/inspecting.md"),
+    ("cases", "docs/cases.md"),
+    ("matrix", "docs/matrix.md"),
+    ("matrix_reference", "docs/matrix-reference.md"),
+    ("decoding", "docs/decoding.md"),
+];
+
+fn main() {
+    let is_root = nix::unistd::geteuid().is_root();
+    let mut trials = Vec::new();
+    for (name, page) in PAGES {
+        let trial = |name: String, with_sudo| {
+            Trial::test(name.clone(), move || {
+                follow(&name, page, with_sudo);
+                Ok(())
+            })
+        };
+        trials.push(trial(name.to_owned(), false));
+        if read(page).contains("\n$ sudo ") {
+            trials.push(trial(format!("{name}_as_root"), true).with_ignored_flag(!is_root));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+fn read(page: &str) -> String {
+    std::fs::read_to_string(Path::new(KIT).join(page)).unwrap()
+}
 
 fn comparable(text: &str, folder: &Path) -> Vec<String> {
     static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -21,10 +60,6 @@ fn comparable(text: &str, folder: &Path) -> Vec<String> {
 }
 
 fn run(command: &str, expected: &str, folder: &Path) {
-    // Only root can run these without being asked for a password.
-    if command.starts_with("sudo ") && !nix::unistd::geteuid().is_root() {
-        return;
-    }
     let usdt = Path::new(env!("CARGO_BIN_EXE_usdt")).parent().unwrap();
     let shell = duct::cmd!("sh", "-ec", format!("set +e; {}", command.trim_start_matches("sudo ")))
         .dir(folder)
@@ -46,15 +81,17 @@ fn run(command: &str, expected: &str, folder: &Path) {
     assert!(is_right, "$ {command}\n{printed}{complaints}\nexpected:\n{expected}");
 }
 
-fn follow(page: &str) {
+fn follow(test: &str, page: &str, with_sudo: bool) {
     let top = tempfile::tempdir().unwrap();
-    let (folder, target) =
-        (top.path().join("project"), Path::new(env!("CARGO_TARGET_TMPDIR")).join(page));
+    let (folder, target) = (
+        top.path().join("project"),
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join("docs").join(test),
+    );
     [&folder, &target].into_iter().try_for_each(std::fs::create_dir_all).unwrap();
     std::os::unix::fs::symlink(KIT, top.path().join("usdt-kit")).unwrap();
     std::os::unix::fs::symlink(target, folder.join("target")).unwrap();
     std::fs::copy(Path::new(KIT).join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
-    let (text, mut commands) = (std::fs::read_to_string(Path::new(KIT).join(page)).unwrap(), 0);
+    let (text, mut commands) = (read(page), 0);
     for block in text.split("\n```").skip(1).step_by(2) {
         let (opening, body) = block.split_once('\n').unwrap();
         match opening.split_once(' ') {
@@ -65,8 +102,10 @@ fn follow(page: &str) {
             None if opening == "console" => {
                 for step in format!("\n{body}").split("\n$ ").skip(1) {
                     let (command, expected) = step.split_once('\n').unwrap_or((step, ""));
-                    run(command, expected, &folder);
-                    commands += 1;
+                    if with_sudo || !command.starts_with("sudo ") {
+                        run(command, expected, &folder);
+                        commands += 1;
+                    }
                 }
             }
             // These take minutes, or are what runs this test.
@@ -76,24 +115,4 @@ fn follow(page: &str) {
         }
     }
     assert!(commands > 0);
-}
-
-macro_rules! pages {
-    ($($test:ident $page:literal)*) => {$(
-        #[test]
-        fn $test() {
-            follow($page);
-        }
-    )*};
-}
-
-pages! {
-    readme "README.md"
-    rust "docs/rust.md"
-    c "docs/c.md"
-    providers "docs/providers.md"
-    inspecting "docs/inspecting.md"
-    cases "docs/cases.md"
-    matrix "docs/matrix.md"
-    decoding "docs/decoding.md"
 }
