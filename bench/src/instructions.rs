@@ -121,7 +121,7 @@ fn rust(scratch: &Scratch, arch: Architecture, emitter: Emitter) -> Result<Vec<u
 /// The linker and the rustc that the harness has for `arch`.
 fn cross_tools(scratch: &Scratch, arch: Architecture) -> Result<[String; 2]> {
     let mut choices = Choices::default();
-    choices.architectures = vec![arch.try_into()?];
+    choices.architectures = vec![arch];
     let case = scratch.kit.join("usdt-sys/examples/service.rs");
     let plan =
         Plan::of(&Matrix::load(&scratch.kit.join("matrix.toml"))?, Case::at([case])?, choices)?;

@@ -5,7 +5,7 @@ use crate::sandbox::{NATIVE, Run, Sandbox, USDT};
 /// A case whose value comes from a header and an archive, with a cache of its own.
 fn with_a_case() -> Sandbox {
     let sandbox = Sandbox::new();
-    let flags = format!("flags: -I{0}/later -I{0}/include -L{0} -lsum -Wl,-rpath,{0}", sandbox.path("").display());
+    let flags = format!("flags: -I{0}/later -I{0}/include -L{0} -lsum", sandbox.path("").display());
     let source = format!(
         "//@ {flags}\n//@ expect: a:b 111\n#include \"n.h\"\n#include <sub/c.inc>\n#include \"usdt.h\"\nint linked(void);\nint main(void) {{ USDT(a, b, N + linked() + C); }}\n"
     );
@@ -95,6 +95,7 @@ fn a_verdict_is_reused_until_something_that_matters_changes() {
 #[test]
 fn nothing_is_cached_behind_a_wrapper() {
     let sandbox = with_a_case();
+    assert_eq!([verdict(&sandbox, &[]), verdict(&sandbox, &[])], ["pass", "pass, cached"]);
     sandbox.run("rm cc").exits(0);
     sandbox.script("cc", "#!/bin/sh\nexec gcc-12 -DC=$(cat \"${0%/*}/value\") \"$@\"\n");
     assert_eq!([verdict(sandbox.write("value", "100"), &[]), verdict(&sandbox, &[])], ["pass"; 2]);

@@ -131,7 +131,8 @@ fn a_program_leaves_no_daemon_without_root_either() {
     let as_user = if nix::unistd::geteuid().is_root() { as_user } else { "" };
     let cache = sandbox.path("cache");
     let test = format!("./usdt test case.c --arch {NATIVE} --compiler gcc-12 --opt O2");
-    let line = format!("{as_user}env USDT_CACHE={} {test} --tracer gdb --tracer builtin", cache.display());
+    let line =
+        format!("{as_user}env USDT_CACHE={} {test} --tracer gdb --tracer builtin", cache.display());
     sandbox.run(&line).exits(0).says(&["2 passed"]);
     assert_eq!(processes(&sandbox), [""; 0]);
 }

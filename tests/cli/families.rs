@@ -27,8 +27,7 @@ static void become_daemon(void) {
 
 const FORKS: &str = "if (!fork()) { USDT(t, at, 1); _exit(0); } wait(0); USDT(t, at, 2);";
 const EXECS: &str = r#"USDT(t, at, argc); if (argc == 1) execl(argv[0], argv[0], "x", NULL);"#;
-const EXECS_A_SHELL: &str =
-    r#"USDT(t, at, argc); if (argc == 1) execl("/bin/sh", "sh", "-c", "exec $0 x", argv[0], NULL);"#;
+const EXECS_A_SHELL: &str = r#"USDT(t, at, argc); if (argc == 1) execl("/bin/sh", "sh", "-c", "exec $0 x", argv[0], NULL);"#;
 const SIGINT: &str = "signal(SIGINT, on_signal); raise(SIGINT); USDT(t, at, caught);";
 
 struct Example {
@@ -76,7 +75,8 @@ fn outcomes(examples: &[&Example], arch: &str, tracers: &[&str]) -> BTreeMap<Str
         let timeout = if name.starts_with("hangs") { 3 } else { 120 };
         let flags = "-pthread -Wno-unused -Wno-unused-parameter";
         let main = format!("int main(int argc, char **argv) {{ {body} return 0; }}");
-        let source = format!("//@ timeout: {timeout}\n//@ flags: {flags}\n{expects}{PRELUDE}{main}\n");
+        let source =
+            format!("//@ timeout: {timeout}\n//@ flags: {flags}\n{expects}{PRELUDE}{main}\n");
         sandbox.write(&format!("cases/{name}.c"), source);
     }
     let mut arguments = vec!["test", "cases", "--json", "--no-cache", "--arch", arch];
@@ -87,7 +87,8 @@ fn outcomes(examples: &[&Example], arch: &str, tracers: &[&str]) -> BTreeMap<Str
     let mut outcomes = BTreeMap::<_, Vec<_>>::new();
     for row in run.rows() {
         let outcome = row["failure"]["stage"].as_str().or(row["verdict"].as_str()).unwrap();
-        let name = row["case"].as_str().unwrap().trim_start_matches("cases/").trim_end_matches(".c");
+        let name =
+            row["case"].as_str().unwrap().trim_start_matches("cases/").trim_end_matches(".c");
         outcomes.entry(name.to_owned()).or_default().push(outcome.to_owned());
     }
     outcomes
@@ -95,7 +96,9 @@ fn outcomes(examples: &[&Example], arch: &str, tracers: &[&str]) -> BTreeMap<Str
 
 #[track_caller]
 fn assert_all_agree(examples: &[&Example], arch: &str, tracers: &[&str]) {
-    let expected = examples.iter().map(|one| (one.name.to_owned(), vec![one.outcome.to_owned(); tracers.len()]));
+    let expected = examples
+        .iter()
+        .map(|one| (one.name.to_owned(), vec![one.outcome.to_owned(); tracers.len()]));
     assert_eq!(outcomes(examples, arch, tracers), expected.collect());
 }
 

@@ -39,7 +39,7 @@ fn a_bundle_serves_where_there_is_no_apt_unless_it_is_damaged() {
     let program = bytes.windows(4).position(|start| start == b"\x7fELF").unwrap();
     bytes[program + 9] ^= 1;
     sandbox.write("flipped", bytes);
-    for (name, cause) in [("short", "damaged"), ("text", "not a bundle"), ("flipped", "digest")] {
+    for (name, cause) in [("short", "cut short"), ("text", "not a bundle"), ("flipped", "digest")] {
         import(name).exits(2).says(&[cause, "nothing was added"]);
         let left = sandbox.path("cache").read_dir().unwrap().flatten();
         let left: Vec<_> = left.map(|entry| entry.file_name().into_string().unwrap()).collect();

@@ -31,5 +31,7 @@ pub fn an_echo_is_no_record_and_no_output() {
 pub fn a_run_that_stands_still_says_what_it_waits_for() {
     let sandbox = Sandbox::new();
     sandbox.case("cases/1.c", &["expect: a:b 1"], "USDT(a, b, 1);");
-    test_under_echoing(&sandbox, 13).exits(0).says(&["waiting for bpftrace to attach, on the host"]);
+    test_under_echoing(&sandbox, 13)
+        .exits(0)
+        .says(&["waiting for bpftrace to attach, on the host"]);
 }
