@@ -125,6 +125,20 @@ fn what_the_emulator_hides_is_a_skip_whether_the_case_is_right_or_wrong() {
     assert_all_agree(&named(&["thread", "sigint", "sigint-unexpected"]), FOREIGN, &["builtin"]);
 }
 
+/// gdb may hear of the child's end before, between or after the hits, so it gets many tries.
+#[test]
+fn a_child_that_ends_beside_a_hit_neither_doubles_nor_hides_it() {
+    let sandbox = Sandbox::new();
+    for n in 0..24 {
+        let body = format!(
+            r#"int system(const char *); if (system("true")) return 1; USDT(t, a, {n}); USDT(t, b);"#
+        );
+        sandbox.case(&format!("cases/{n}.c"), &[&format!("expect: t:a {n}"), "expect: t:b"], &body);
+    }
+    let run = sandbox.test(&["cases", "--no-cache", "--tracer", "gdb-16"]).exits(0);
+    assert_eq!(run.column("verdict"), ["pass"; 24]);
+}
+
 #[test]
 fn a_programs_own_sigtrap_reaches_it() {
     const BODY: &str = "signal(SIGTRAP, on_signal); raise(SIGTRAP); USDT(t, at, caught);";

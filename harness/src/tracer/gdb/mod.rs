@@ -11,7 +11,7 @@ use crate::machine::{Job, Step, ToolStep};
 use crate::model::{Cause, Problem, RunResult, Trace, TracerFault};
 use script::{STARTER, script};
 
-const SETTINGS: [&str; 13] = [
+const SETTINGS: [&str; 12] = [
     "set language c",
     "set auto-load off",
     "set print thread-events off",
@@ -21,9 +21,8 @@ const SETTINGS: [&str; 13] = [
     // "all" leaves out SIGINT, and SIGTRAP, which the script passes on.
     "handle all nostop noprint pass",
     "handle SIGINT nostop noprint pass",
-    // Children are traced too, and run alongside their parents.
+    // Children are traced too.
     "set detach-on-fork off",
-    "set schedule-multiple on",
     "set disable-randomization off",
     "unset environment LINES",
     "unset environment COLUMNS",
@@ -114,9 +113,10 @@ fn trace_of(job: &Job, index: usize, records: RequestRecords) -> Result<Trace, P
 
 /// Whether a line only says where gdb is, or follows from our settings or from the batch.
 fn is_chatter(line: &str) -> bool {
-    line.starts_with(['[', '0', '#'])
+    line.starts_with(['[', '0', '#', '='])
         || line.starts_with("Breakpoint")
         || line.starts_with("Catchpoint")
         || line.contains("thread_db")
+        || line.contains("_exit")
         || line.ends_with("in sourced command file:")
 }

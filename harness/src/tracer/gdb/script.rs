@@ -9,6 +9,15 @@ use crate::tracer::request::Request;
 /// The file in a job that has `start.sh`.
 pub(super) const STARTER: &str = "start.sh";
 
+/// If a child ends while gdb steps over a breakpoint, gdb reports that hit a second time. So the
+/// thread goes on behind the `nop`, whose end `x` leaves in `$_`.
+const SKIP_THE_NOP: &str =
+    "if $is_probe\nset $is_probe = 0\nx/2i $pc\nset $pc = $_\nset $behind = $pc\nend\n";
+/// Where the first process has not moved since, `continue` would pass over a second probe there.
+const AFTER_A_CHILD: &str = "inferior 1\nif $pc == $behind\njump *$pc\nelse\ncontinue\nend\n";
+/// gdb cannot switch back to a process that has ended while it was told of a child's end.
+const END_ALONE: &str = "if $is_ending\nset schedule-multiple off\nend\n";
+
 /// gdb stops at each hit, at each SIGTRAP of the program's own, and whenever one of its processes
 /// ends. The script answers each of these until the first process has ended.
 pub(super) fn script(index: usize, request: &Request<'_>) -> String {
@@ -16,7 +25,10 @@ pub(super) fn script(index: usize, request: &Request<'_>) -> String {
     // The last program may have left a daemon, or have been left stopped by an error.
     let mut script = format!(
         "thread apply all -s -q kill\ninferior 1\ndelete\n{}file {index}/main\nset cwd {index}\n\
-         set exec-wrapper sh ../{STARTER} {index} {seconds}\nset $is_hit = 0\n",
+         set exec-wrapper sh ../{STARTER} {index} {seconds}\nset schedule-multiple on\n\
+         set $is_hit = 0\nset $is_probe = 0\nset $is_ending = 0\nset $behind = 0\n\
+         set breakpoint pending on\nbreak _exit\n\
+         condition $bpnum $_inferior == 1 && ($is_ending = 1, $is_hit = 1)\n",
         record(&format!("begin {index}"), ""),
     );
     // gdb disables a breakpoint whose probe is in no file that is loaded, so the script stops
@@ -32,7 +44,7 @@ pub(super) fn script(index: usize, request: &Request<'_>) -> String {
         let _ = write!(
             script,
             "set breakpoint pending {pending}\nbreak -probe-stap {probe}\n\
-             set $hit{watch} = 0\ncondition $bpnum ($hit{watch} = 1, $is_hit = 1)\ncommands\nsilent\nend\n"
+             set $hit{watch} = 0\ncondition $bpnum ($hit{watch} = 1, $is_probe = 1, $is_hit = 1)\ncommands\nsilent\nend\n"
         );
         let action = action(index, watch, reads);
         let _ = write!(actions, "if $hit{watch}\nset $hit{watch} = 0\n{action}end\n");
@@ -42,9 +54,9 @@ pub(super) fn script(index: usize, request: &Request<'_>) -> String {
     format!(
         "{script}run </dev/null >../out/{index}.stdout 2>../out/{index}.stderr\n\
          while $_thread != 0 || $_inferior != 1\n\
-         if $_thread == 0\ninferior 1\ncontinue\nloop_continue\nend\n\
+         if $_thread == 0\n{AFTER_A_CHILD}loop_continue\nend\n\
          if !$is_hit\nsignal SIGTRAP\nloop_continue\nend\n\
-         {actions}set $is_hit = 0\nenable\ncontinue\nend\n{exit}"
+         {actions}{SKIP_THE_NOP}{END_ALONE}set $is_hit = 0\nenable\ncontinue\nend\n{exit}"
     )
 }
 
