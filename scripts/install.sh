@@ -17,8 +17,9 @@ need_packages() {
 		fi
 		as_root=(sudo)
 	fi
-	"${as_root[@]}" apt-get update -qq
-	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+	# Two scripts may run at once, and apt does not wait for its own lock.
+	flock scripts/install.sh "${as_root[@]}" apt-get update -qq
+	flock scripts/install.sh "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
 		apt-get install -qq --yes --no-remove --no-install-recommends "${missing[@]}"
 }
 
@@ -99,14 +100,19 @@ need_actionlint() {
 	hash -r
 }
 
+build_usdt() {
+	[ -n "${USDT_IS_BUILT:-}" ] || cargo build --locked --bin usdt "$@"
+}
+
 usdt() {
-	cargo run --quiet --locked --bin usdt -- "$@"
+	build_usdt --quiet
+	"${CARGO_TARGET_DIR:-target}/debug/usdt" "$@"
 }
 
 # Takes the arguments of `usdt test`.
 need_packages_for() {
 	local packages
-	cargo build --locked --bin usdt
+	build_usdt
 	# What some packages lack shows only once they are installed.
 	for _ in first second; do
 		packages=$(usdt doctor "$@" --packages)

@@ -1,9 +1,10 @@
-//! Each cell of the matrix as a test of its own. `USDT_PROFILE` picks the profile.
+//! Each cell of the matrix as a test of its own. `USDT_PROFILE` picks the profile, and with
+//! `USDT_PAIRWISE` a case gets only enough cells to have every pair of values of the axes.
 //!
 //! `cargo test` runs all the chosen cells together. nextest starts a process for each test, so
 //! there the first to need a unit of cells runs it whole and leaves the outcomes for the others.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -37,7 +38,7 @@ fn main() {
     };
     // nextest has learnt what is ignored from `--list`, and finding tools again for each is slow.
     let may_ignore = !PLAN.is_required() && (arguments.list || nextest_run.is_none());
-    let wanted: Arc<[usize]> = (0..PLAN.cells.len()).filter(is_wanted).collect();
+    let wanted: Arc<[usize]> = chosen_cells().into_iter().filter(is_wanted).collect();
     let outcomes = Arc::new(OnceLock::new());
     let mut trials = vec![Trial::test("some_cell_can_run", some_cell_can_run)];
     for &index in wanted.iter() {
@@ -54,6 +55,42 @@ fn main() {
         );
     }
     libtest_mimic::run(&arguments, trials).exit();
+}
+
+fn chosen_cells() -> Vec<usize> {
+    let all = Vec::from_iter(0..PLAN.cells.len());
+    if std::env::var_os("USDT_PAIRWISE").is_none() {
+        return all;
+    }
+    let is_same_case =
+        |&a: &usize, &b: &usize| PLAN.cells[a].case_name() == PLAN.cells[b].case_name();
+    let mut chosen = Vec::from_iter(all.chunk_by(is_same_case).flat_map(pairwise));
+    chosen.sort_unstable();
+    chosen
+}
+
+/// A few cells of one case that between them have every pair. Cases start their search at different
+/// cells, so that together they cover more than pairs.
+fn pairwise(cells: &[usize]) -> Vec<usize> {
+    let pairs_of = |cell: usize| {
+        let name = PLAN.cells[cell].name();
+        let values = Vec::from_iter(name.split("::").skip(1).map(str::to_owned));
+        let with_later = |(at, one): (usize, &String)| {
+            Vec::from_iter(values[at + 1..].iter().map(|other| format!("{one} {other}")))
+        };
+        BTreeSet::from_iter(values.iter().enumerate().flat_map(with_later))
+    };
+    let mut candidates = Vec::from_iter(cells.iter().map(|&cell| (cell, pairs_of(cell))));
+    let seed = PLAN.cells[cells[0]].case_name().bytes().map(usize::from).sum::<usize>();
+    candidates.rotate_left(seed % cells.len());
+    let (mut covered, mut chosen) = (BTreeSet::new(), Vec::new());
+    loop {
+        let gain = |pairs: &BTreeSet<String>| pairs.difference(&covered).count();
+        let best = candidates.iter().max_by_key(|(_, pairs)| gain(pairs));
+        let Some((cell, pairs)) = best.filter(|(_, pairs)| gain(pairs) > 0) else { return chosen };
+        covered.extend(pairs.iter().cloned());
+        chosen.push(*cell);
+    }
 }
 
 /// Keeps a machine on which every cell is ignored from passing.
