@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use usdt_notes::{Error, FileBytes, Member, ProbeFile, Site, archive_members};
+use usdt_notes::{Error, FileBytes, Member, Pattern, ProbeFile, Site, archive_members};
 use walkdir::WalkDir;
 
 use crate::output::{Status, complain, remark};
@@ -41,6 +41,16 @@ struct Walk<'v> {
 }
 
 impl Inputs {
+    /// Takes out the names that are meant as patterns, so long as something is left to look at.
+    pub fn take_patterns(&mut self) -> Vec<Pattern> {
+        let is_pattern = |path: &PathBuf| path.to_string_lossy().contains(':') && !path.exists();
+        if self.pid.is_none() && self.files.iter().all(is_pattern) {
+            return Vec::new();
+        }
+        let patterns = self.files.extract_if(.., |path| is_pattern(path));
+        patterns.map(|text| Pattern::new(&text.to_string_lossy())).collect()
+    }
+
     /// Visits each file that has probes. What cannot be read is reported and shows in the status,
     /// and costs nothing else.
     pub fn each(&self, mut visit: impl FnMut(Input<'_>) -> Result<()>) -> Result<Status> {

@@ -4,6 +4,7 @@ mod commands;
 mod inputs;
 mod output;
 mod planning;
+mod question;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -32,9 +33,9 @@ enum Command {
     List(commands::list::Options),
     /// Find probes that tracers will refuse or misread
     Check(commands::check::Options),
-    /// Write a bpftrace script that prints a file's probes
+    /// Write a bpftrace script that prints, counts or times probes
     Script(commands::script::Options),
-    /// Print the probes that a process fires, without root
+    /// Print, count or time the probes that a process fires, without root
     Trace(commands::trace::Options),
     /// Write usdt.h, the probe macros for C and C++
     Header(commands::header::Options),
@@ -62,6 +63,8 @@ enum Command {
     Man,
     #[command(name = usdt_harness::SERVE_COMMAND, hide = true)]
     Serve { watches: PathBuf, records: PathBuf, program: PathBuf },
+    #[command(name = commands::trace::overhead::COMMAND, hide = true)]
+    Fire,
 }
 
 /// What a shell reports for a command ended by Ctrl-C.
@@ -79,7 +82,7 @@ fn main() -> ExitCode {
 
 fn run(command: Command, dtrace_arguments: Vec<OsString>) -> anyhow::Result<u8> {
     let status = match command {
-        Command::List(options) => commands::list::run(&options),
+        Command::List(options) => commands::list::run(options),
         Command::Check(options) => commands::check::run(&options),
         Command::Script(options) => commands::script::run(&options),
         Command::Header(options) => commands::header::run(&options),
@@ -92,6 +95,7 @@ fn run(command: Command, dtrace_arguments: Vec<OsString>) -> anyhow::Result<u8> 
         Command::Doctor(options) => commands::doctor::run(&options),
         Command::Completions { shell } => commands::manual::completions(shell, Cli::command()),
         Command::Man => commands::manual::man(Cli::command()),
+        Command::Fire => Ok(commands::trace::overhead::fire()),
         // These two pass on the status of the program that they trace.
         Command::Trace(options) => return commands::trace::run(&options),
         Command::Serve { watches, records, program } => {

@@ -62,6 +62,27 @@ fn the_tracer_and_capture_pass_their_tests_on_the_other_architecture() {
     let lines = ["...", "/^test result: ok. \\d\\d passed; 0 failed; 0 ignored/", "..."];
     let expected = lines.map(|line| format!("//@ untraced: {line}\n")).concat();
     std::fs::write(&case, format!("//@ program: {program}\n//@ timeout: 900\n{expected}")).unwrap();
-    let outcome = Runner::new(&plan(&case), &cache).outcomes(|_| {}).unwrap().remove(0);
+    assert_passes(&case, &cache);
+}
+
+/// Otherwise the test above would not show that the tracer and `capture` cope with that.
+#[test]
+fn in_a_guest_only_its_tracer_can_write_to_a_programs_code() {
+    const CASE: &str = r#"//@ untraced: Err(Some(5))
+use std::os::unix::fs::FileExt;
+fn main() {
+    let memory = std::fs::File::options().write(true).open("/proc/self/mem").unwrap();
+    let code = main as *const u8;
+    let written = memory.write_at(&[unsafe { *code }], code as u64);
+    println!("{:?}", written.map_err(|error| error.raw_os_error()));
+}"#;
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("case.rs"), CASE).unwrap();
+    assert_passes(&folder.path().join("case.rs"), &Cache::locate().unwrap());
+}
+
+#[track_caller]
+fn assert_passes(case: &Path, cache: &Cache) {
+    let outcome = Runner::new(&plan(case), cache).outcomes(|_| {}).unwrap().remove(0);
     assert_eq!(outcome.verdict, Verdict::Pass, "{:?} {}", outcome.reason, details(&outcome));
 }

@@ -33,6 +33,9 @@ pub use archive::{Member, archive_members};
 pub use byte_order::ByteOrder;
 pub use bytes::FileBytes;
 pub use damage::Error;
+// For the `usdt` command, and no promise to anyone else.
+#[doc(hidden)]
+pub use evaluate::Reading;
 pub use evaluate::{Fetch, Fetched, Stopped};
 pub use pattern::Pattern;
 pub use read::{ProbeFile, RUNTIME_PROVIDERS, Site};

@@ -201,3 +201,24 @@ fn with_nop10_the_note_points_at_the_long_nop() {
     let code = usdt_notes::ProbeFile::parse(&bytes).unwrap().code_at(address).unwrap();
     assert_eq!(code[..10], [0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0]);
 }
+
+#[test]
+fn a_pattern_chooses_probes_and_shows_which_slots_each_name_has() {
+    let sandbox = Sandbox::new();
+    let source = r#"fn main() { let (path, id) = ("/", 7_u8); usdt_sys::probe!(db, query__start, path, id); usdt_sys::probe!(db, other); }"#;
+    sandbox.write("p.rs", source).build_usdt_sys();
+    sandbox.run("rustc --edition=2024 p.rs -L. --extern=usdt_sys").exits(0);
+    for line in ["usdt list p db:query-*", "usdt list -e query-start p"] {
+        let listed = sandbox.run(line).exits(0).stdout;
+        assert_eq!(
+            Vec::from_iter(listed.lines().skip(2)),
+            ["    arg0, arg1  path: str", "    arg2        id: u8"]
+        );
+    }
+    assert_eq!(sandbox.run("usdt list p --json -e query*").rows()[0]["parameters"][1]["slot"], 2);
+    assert_eq!(
+        sandbox.run("usdt list p db:absent").exits(0).says(&["no probe matches"]).stdout,
+        ""
+    );
+    sandbox.run("usdt list db:absent").exits(2);
+}

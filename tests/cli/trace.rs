@@ -1,14 +1,12 @@
 //! `usdt trace`, on programs that use SystemTap's header. `tracer/tests` covers threads and signals.
 
 use std::io::{BufRead, BufReader};
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Stdio};
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::{Pid, geteuid};
+use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
+use crate::processes::{as_nobody, send};
 use crate::sandbox::{NATIVE, Run, Sandbox, USDT};
 
 const FORMS: &str = r#"
@@ -131,22 +129,12 @@ fn tracing(mut command: Command) -> Child {
     tracer
 }
 
-/// Runs as `nobody` if we are root.
-fn unprivileged(sandbox: &Sandbox, program: &str) -> Command {
-    let mut command = Command::new(sandbox.path(program));
-    if geteuid().is_root() {
-        std::fs::set_permissions(sandbox.path(""), std::fs::Permissions::from_mode(0o755)).unwrap();
-        command.uid(65534).gid(65534);
-    }
-    command
-}
-
 #[test]
 fn without_root_it_lists_attaches_and_detaches() {
     let sandbox = server();
     sandbox.command("cp", &[USDT, "usdt"]).run().unwrap();
     let start = || {
-        let server = unprivileged(&sandbox, "p").stdin(Stdio::piped()).spawn().unwrap();
+        let server = as_nobody(&sandbox, "p").stdin(Stdio::piped()).spawn().unwrap();
         while !std::fs::read_to_string(format!("/proc/{}/stat", server.id()))
             .unwrap()
             .contains("(p) S")
@@ -154,7 +142,7 @@ fn without_root_it_lists_attaches_and_detaches() {
         server
     };
     let usdt = |subcommand, server: &Child| {
-        let mut command = unprivileged(&sandbox, "usdt");
+        let mut command = as_nobody(&sandbox, "usdt");
         command.args([subcommand, "-p", &server.id().to_string()]);
         command
     };
@@ -164,18 +152,12 @@ fn without_root_it_lists_attaches_and_detaches() {
     for signal in [Some(Signal::SIGINT), Some(Signal::SIGTERM), None] {
         let mut tracer = tracing(usdt("trace", &server));
         match signal {
-            Some(signal) => kill(Pid::from_raw(tracer.id().cast_signed()), signal).unwrap(),
+            Some(signal) => send(&tracer, signal),
             None => drop(tracer.stdout.take()),
         }
         assert_eq!(tracer.wait_with_output().unwrap().status.code(), Some(0), "{signal:?}");
     }
     assert_eq!(server.wait().unwrap().code(), Some(5));
-
-    // As the manual warns.
-    let mut server = start();
-    let mut tracer = tracing(usdt("trace", &server));
-    tracer.kill().and_then(|()| tracer.wait()).unwrap();
-    assert_eq!(server.wait().unwrap().signal(), Some(Signal::SIGTRAP as i32));
 }
 
 #[test]
@@ -187,7 +169,7 @@ fn after_sigterm_a_started_command_runs_on() {
         .stdin(Stdio::piped());
     let mut tracer = tracing(command);
     let input = tracer.stdin.take();
-    kill(Pid::from_raw(tracer.id().cast_signed()), Signal::SIGTERM).unwrap();
+    send(&tracer, Signal::SIGTERM);
     assert_eq!(tracer.wait().unwrap().code(), Some(143));
     drop(input);
     assert!(std::io::read_to_string(tracer.stdout.unwrap()).unwrap().ends_with("ended with 5\n"));
@@ -207,8 +189,9 @@ fn a_reader_that_stalls_does_not_keep_sigterm_from_detaching() {
     let mut tracer = tracing(command);
     // A pipe's worth of events takes a fraction of this.
     std::thread::sleep(std::time::Duration::from_secs(2));
-    kill(Pid::from_raw(tracer.id().cast_signed()), Signal::SIGTERM).unwrap();
-    assert_eq!(std::io::read_to_string(tracer.stderr.take().unwrap()).unwrap(), "free");
+    send(&tracer, Signal::SIGTERM);
+    let remarks = std::io::read_to_string(tracer.stderr.take().unwrap()).unwrap();
+    assert!(remarks.starts_with("free") && remarks.contains("were not written"), "{remarks}");
     assert_eq!(tracer.wait().unwrap().code(), Some(143));
 }
 

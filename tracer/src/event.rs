@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use usdt_notes::{Fetched, Layout, Stopped};
 
-use crate::image::Probe;
+use crate::probe::Probe;
+use crate::question::Argument;
 use crate::value::Value;
 
 /// A thread that is stopped at a probe. Nothing is read from it until it is asked for.
@@ -19,6 +20,8 @@ pub struct Hit<'a> {
     pub pid: u32,
     /// The thread.
     pub tid: u32,
+    /// When the tracer learnt of the hit, in nanoseconds on the monotonic clock.
+    pub time: u64,
 }
 
 impl Hit<'_> {
@@ -60,17 +63,16 @@ impl Hit<'_> {
 
     /// Reads every argument.
     pub fn event(&mut self) -> Event {
-        let (probe, limit, mut next) = (self.probe.clone(), self.limit, 0);
-        let args = probe.parameters.iter().map(|parameter| {
-            let range = next..next + parameter.slots;
-            next = range.end;
-            let slots: Vec<_> = range.filter_map(|index| self.slot(index)).collect();
-            let mut read =
-                |address, length, stops_at_nul| self.memory(address, length, stops_at_nul);
-            Value::decode(parameter.kind, &slots, probe.word_size, limit, &mut read)
-        });
-        let args = args.collect();
-        Event { pid: self.pid, tid: self.tid, args, probe }
+        let probe = self.probe.clone();
+        let args = probe.arguments.iter().map(|argument| self.value(argument)).collect();
+        Event { pid: self.pid, tid: self.tid, time: self.time, args, probe }
+    }
+
+    pub(crate) fn value(&mut self, argument: &Argument) -> Value {
+        let (word_size, limit) = (self.probe.word_size, self.limit);
+        let slots: Vec<_> = argument.slots.iter().filter_map(|&index| self.slot(index)).collect();
+        let mut read = |address, length, stops_at_nul| self.memory(address, length, stops_at_nul);
+        Value::decode(argument.kind, &slots, word_size, limit, &mut read)
     }
 }
 
@@ -89,6 +91,8 @@ pub struct Event {
     pub pid: u32,
     /// The thread.
     pub tid: u32,
+    /// When the tracer learnt of the hit, in nanoseconds on the monotonic clock.
+    pub time: u64,
     /// A value for each argument; without a signature in the file, for each slot.
     pub args: Vec<Value>,
 }
@@ -106,7 +110,13 @@ impl Event {
 
     /// The name of each argument, where the file has one.
     pub fn names(&self) -> impl Iterator<Item = Option<&str>> {
-        self.probe.parameters.iter().map(|parameter| parameter.name.as_deref())
+        self.probe.arguments.iter().map(|argument| argument.name.as_deref())
+    }
+
+    /// What a question calls each argument: its name, or else `argN`.
+    #[doc(hidden)]
+    pub fn labels(&self) -> impl Iterator<Item = String> {
+        self.probe.arguments.iter().map(Argument::label)
     }
 
     /// The argument of this name.

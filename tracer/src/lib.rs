@@ -13,20 +13,33 @@
 //!
 //! A [`Tracer`] follows another process, and is what `usdt trace` runs.
 
+#[doc(hidden)]
+#[allow(missing_docs, reason = "only the `usdt` command uses it")]
+pub mod answer;
 mod arch;
 mod capture;
 mod error;
 mod event;
+mod excerpt;
 mod image;
+mod images;
+mod ledger;
 mod loaded;
+mod loader_list;
+mod maps;
 mod memory;
+mod module;
 mod notice;
 mod options;
+mod probe;
 mod probes;
 mod problem;
+mod procfs;
 mod ptrace;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "only the `usdt` command uses it")]
+pub mod question;
 mod released;
-mod space;
 mod stub;
 mod syscalls;
 mod tracer;
@@ -35,7 +48,7 @@ mod value;
 pub use capture::{capture, try_capture};
 pub use error::Error;
 pub use event::{Event, Hit};
-pub use loaded::{LoadedFile, loaded_files};
+pub use loaded::{LoadedFile, descendants, loaded_files};
 pub use notice::{Ending, Notice};
 pub use problem::{Problem, ProblemKind};
 pub use tracer::Tracer;

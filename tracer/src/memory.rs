@@ -1,35 +1,42 @@
-//! Another process's memory.
+//! The memory of a traced process.
 
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
+use std::path::Path;
 
 /// Reads fill a buffer as far as there is memory, and return how far that was.
 pub(crate) trait Memory {
     fn read(&mut self, address: u64, buffer: &mut [u8]) -> usize;
 }
 
-/// Unlike other ways in, this one can write to code and needs no thread to be stopped.
-#[derive(Debug)]
-pub(crate) struct ProcessMemory(File);
-
-impl ProcessMemory {
-    pub fn open(tid: i32) -> io::Result<Self> {
-        File::options().read(true).write(true).open(format!("/proc/{tid}/mem")).map(Self)
-    }
-
-    pub fn write(&self, address: u64, bytes: &[u8]) -> io::Result<()> {
-        self.0.write_all_at(bytes, address)
-    }
-
-    pub fn read_exact(&self, address: u64, buffer: &mut [u8]) -> io::Result<()> {
-        self.0.read_exact_at(buffer, address)
-    }
+/// Memory that breakpoints and semaphores can be written to.
+pub(crate) trait Patchable: Memory {
+    /// Returns whether all of it is mapped. Memory that is closed to us is an error.
+    fn read_mapped(&mut self, address: u64, buffer: &mut [u8]) -> io::Result<bool>;
+    /// Replaces an instruction, or its first byte, in one step.
+    fn write_code(&mut self, address: u64, bytes: &[u8]) -> io::Result<()>;
+    /// Writes these bytes and no neighbour of theirs, which a running thread may be changing.
+    fn write_data(&mut self, address: u64, bytes: &[u8]) -> io::Result<()>;
 }
 
-impl Memory for &ProcessMemory {
-    fn read(&mut self, address: u64, buffer: &mut [u8]) -> usize {
-        self.0.read_at(buffer, address).unwrap_or(0)
+/// A process's `mem` in `/proc`. Once open, it goes on working whatever user the process becomes.
+#[derive(Debug)]
+pub(crate) struct MemoryFile(pub File);
+
+impl MemoryFile {
+    pub fn open(thread_folder: &Path) -> io::Result<Self> {
+        File::options().read(true).write(true).open(thread_folder.join("mem")).map(Self)
+    }
+
+    pub fn read_mapped(&self, address: u64, buffer: &mut [u8]) -> io::Result<bool> {
+        match self.0.read_at(buffer, address) {
+            // The kernel reads nothing once the address space is gone.
+            Ok(0) => Err(io::Error::from_raw_os_error(libc::ESRCH)),
+            Ok(count) => Ok(count == buffer.len()),
+            Err(error) if error.raw_os_error() == Some(libc::EIO) => Ok(false),
+            Err(error) => Err(error),
+        }
     }
 }
 

@@ -20,13 +20,13 @@ pub enum Notice<'a> {
     },
     /// All that the process had loaded at the start is traced.
     Ready {
-        /// The process.
+        /// The process; of several, the first.
         pid: u32,
     },
     /// The text of the [`Problem`](Self::Problem) just before it, for people. It may hold names
     /// from the file, unescaped.
     Warning(&'a str),
-    /// Nothing has happened for some hundredths of a second.
+    /// Some hundredths of a second have passed, in which nothing else may have happened.
     Idle,
     /// Something is left untraced, or is in doubt.
     Problem(&'a Problem),
@@ -36,6 +36,12 @@ pub enum Notice<'a> {
     Exited {
         /// What [`Ending::Exited`] will hold.
         status: ExitStatus,
+    },
+    /// These children were running before we attached, and are not traced.
+    #[non_exhaustive]
+    LeftOut {
+        /// Their ids.
+        children: &'a [u32],
     },
 }
 

@@ -1,48 +1,22 @@
 //! The probes of one process, at run-time addresses.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 use usdt_notes::Stopped;
 
 use crate::event::Hit;
-use crate::image::{Image, Trap};
+use crate::image::Trap;
 use crate::memory::{Blocks, Memory};
+use crate::module::Module;
 use crate::options::Options;
 
-/// A file, where it is loaded.
-#[derive(Clone, Debug)]
-pub(crate) struct Module {
-    pub image: Arc<Image>,
-    pub bias: u64,
-}
-
-impl PartialEq for Module {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.image, &other.image) && self.bias == other.bias
-    }
-}
-
-impl Module {
-    pub fn traps(&self) -> impl Iterator<Item = (u64, &Trap)> {
-        self.image.traps.iter().map(|(address, trap)| (address.wrapping_add(self.bias), trap))
-    }
-
-    /// The address of each semaphore, once, so that one which probes share is raised only by 1.
-    pub fn semaphores(&self) -> BTreeSet<u64> {
-        self.image
-            .probes()
-            .filter_map(|probe| Some(probe.semaphore?.wrapping_add(self.bias)))
-            .collect()
-    }
-}
-
-/// A set of modules, which never changes, so that forked processes and signal handlers can share it.
-#[derive(Debug, Default)]
+/// It is copied before it changes, so that forked processes and signal handlers can share it.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Probes {
-    pub modules: Vec<Module>,
-    /// The index of the module that each breakpoint is in.
-    owners: HashMap<u64, usize>,
+    /// Every file that was seen, by where it starts. Some may have been unloaded since.
+    pub modules: BTreeMap<u64, Module>,
+    /// The module that each breakpoint belongs to.
+    pub breakpoints: BTreeMap<u64, Module>,
 }
 
 /// A breakpoint that a thread has reached.
@@ -60,15 +34,18 @@ pub(crate) trait Thread: Memory {
 }
 
 impl Probes {
-    pub fn new(modules: Vec<Module>) -> Self {
-        let each = modules.iter().enumerate();
-        let owners =
-            each.flat_map(|(index, module)| module.traps().map(move |(at, _)| (at, index)));
-        Self { owners: owners.collect(), modules }
+    /// These modules, with a breakpoint at each of their traps.
+    pub fn new(modules: &[Module]) -> Self {
+        let mut probes = Self::default();
+        for module in modules {
+            probes.modules.insert(module.start(), module.clone());
+            probes.breakpoints.extend(module.traps().map(|(at, _)| (at, module.clone())));
+        }
+        probes
     }
 
     pub fn at(&self, address: u64) -> Option<ReachedTrap<'_>> {
-        let Module { image, bias } = &self.modules[*self.owners.get(&address)?];
+        let Module { image, bias, .. } = self.breakpoints.get(&address)?;
         Some(ReachedTrap {
             probes: self,
             bias: *bias,
@@ -92,6 +69,7 @@ impl ReachedTrap<'_> {
         &self,
         thread: &mut impl Thread,
         (pid, tid): (u32, u32),
+        time: u64,
         options: &Options,
         mut report: impl FnMut(Hit<'_>),
     ) {
@@ -104,6 +82,7 @@ impl ReachedTrap<'_> {
                 limit: options.limit,
                 pid,
                 tid,
+                time,
             });
         }
     }
@@ -133,9 +112,10 @@ impl<T: Thread> Stopped for HitReader<'_, T> {
     }
 
     fn export(&mut self, name: &str) -> Option<u64> {
-        let address =
-            |module: &Module| Some(module.image.file()?.export(name)?.wrapping_add(module.bias));
-        let mut all = self.probes.modules.iter().filter_map(address);
+        let mut all = self.probes.modules.values().filter_map(|module| {
+            let address = module.image.file()?.export(name)?.wrapping_add(module.bias);
+            module.is_loaded(self.thread).then_some(address)
+        });
         all.next().filter(|_| all.next().is_none())
     }
 }

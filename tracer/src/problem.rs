@@ -28,6 +28,11 @@ pub enum ProblemKind {
     UntracedFile,
     /// The program has gone where the tracer cannot follow, so events may be missing.
     Unfollowed,
+    /// A breakpoint cannot be removed. The tracer stays to answer it until its process ends or
+    /// calls exec, and then returns an error.
+    Unrestored,
+    /// The program behaves otherwise than it would without a tracer.
+    Disturbed,
 }
 
 /// Hears of each problem as it is found.
@@ -38,8 +43,12 @@ impl Problem {
         Self { kind, file: Some(file.to_owned()), message: message.to_string() }
     }
 
+    pub(crate) fn new(kind: ProblemKind, message: impl ToString) -> Self {
+        Self { kind, file: None, message: message.to_string() }
+    }
+
     pub(crate) fn unfollowed(message: impl ToString) -> Self {
-        Self { kind: ProblemKind::Unfollowed, file: None, message: message.to_string() }
+        Self::new(ProblemKind::Unfollowed, message)
     }
 }
 

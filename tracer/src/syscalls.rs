@@ -22,9 +22,13 @@ pub(crate) enum Status {
     GroupStop,
     /// Stopped for us, or because it is new.
     Paused,
-    /// It has started a thread or a process.
-    Started,
+    /// It has started a thread or a process. With `is_vfork`, it waits for that one's exec.
+    Started {
+        is_vfork: bool,
+    },
     Exec,
+    /// It is about to end. Only a thread that would die with us tells of this.
+    Exiting,
 }
 
 pub(crate) fn checked<T: Into<i64>>(result: T) -> io::Result<i64> {
@@ -36,17 +40,57 @@ pub(crate) fn own_tid() -> i32 {
     unsafe { libc::gettid() }
 }
 
+/// Nanoseconds on the monotonic clock, which bpftrace calls `nsecs`.
+pub(crate) fn now() -> u64 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a `timespec`.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &raw mut time) };
+    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+}
+
+/// Whether `tid` is a thread of process `pid`.
+pub(crate) fn is_thread_of(pid: i32, tid: i32) -> bool {
+    // SAFETY: it takes only numbers, and signal 0 is never sent.
+    let result = checked(unsafe { libc::syscall(libc::SYS_tgkill, pid, tid, 0) });
+    !result.is_err_and(|error| is_gone(&error))
+}
+
+/// Whether two processes have one address space. A kernel that cannot tell says no.
+pub(crate) fn share_memory(one: i32, other: i32) -> bool {
+    const KCMP_VM: c_int = 1;
+    // SAFETY: it takes only numbers.
+    unsafe { libc::syscall(libc::SYS_kcmp, one, other, KCMP_VM, 0, 0) == 0 }
+}
+
+/// A thread can be killed at any time. It then reports that next, so this is no fault.
+pub(crate) fn is_gone(error: &io::Error) -> bool {
+    error.raw_os_error() == Some(libc::ESRCH)
+}
+
 /// For the requests whose argument is a number.
 fn command(request: Request, tid: i32, argument: c_int) -> io::Result<()> {
     // SAFETY: no pointer is passed.
     checked(unsafe { libc::ptrace(request, tid, 0_usize, argument as usize) }).map(drop)
 }
 
+const FOLLOW: c_int = libc::PTRACE_O_TRACECLONE
+    | libc::PTRACE_O_TRACEFORK
+    | libc::PTRACE_O_TRACEVFORK
+    | libc::PTRACE_O_TRACEEXEC;
+
 pub(crate) fn seize(tid: i32, dies_with_us: bool) -> io::Result<()> {
-    use libc::*;
-    let follow =
-        PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACEEXEC;
-    command(PTRACE_SEIZE, tid, follow | if dies_with_us { PTRACE_O_EXITKILL } else { 0 })
+    command(
+        libc::PTRACE_SEIZE,
+        tid,
+        FOLLOW | if dies_with_us { libc::PTRACE_O_EXITKILL } else { 0 },
+    )
+}
+
+/// A main thread that has ended cannot be let go, and its whole process would be killed when we
+/// leave. So a thread that dies with us stops before its end, where this is taken back.
+pub(crate) fn set_dies_with_us(tid: i32, dies_with_us: bool) -> io::Result<()> {
+    let more = if dies_with_us { libc::PTRACE_O_EXITKILL | libc::PTRACE_O_TRACEEXIT } else { 0 };
+    command(libc::PTRACE_SETOPTIONS, tid, FOLLOW | more)
 }
 
 pub(crate) fn interrupt(tid: i32) -> io::Result<()> {
@@ -81,6 +125,73 @@ pub(crate) fn signal_code(tid: i32) -> io::Result<c_int> {
     unsafe {
         checked(libc::ptrace(libc::PTRACE_GETSIGINFO, tid, 0_usize, info.as_mut_ptr()))?;
         Ok(info.assume_init().si_code)
+    }
+}
+
+/// Whether a stopped thread has a SIGTRAP that it is about to take. A breakpoint's is never blocked.
+pub(crate) fn has_trap_pending(tid: i32) -> io::Result<bool> {
+    #[repr(C)]
+    struct Window {
+        first: u64,
+        flags: u32,
+        count: i32,
+    }
+    let mut blocked = 0_u64;
+    // SAFETY: the request writes as many bytes as it is told.
+    checked(unsafe { libc::ptrace(libc::PTRACE_GETSIGMASK, tid, 8_usize, &raw mut blocked) })?;
+    if blocked >> (libc::SIGTRAP - 1) & 1 == 1 {
+        return Ok(false);
+    }
+    let mut window = Window { first: 0, flags: 0, count: 32 };
+    loop {
+        // SAFETY: zeros are a valid `siginfo_t`, and the request writes at most `count` of them.
+        let (pending, count) = unsafe {
+            let mut pending: [siginfo_t; 32] = std::mem::zeroed();
+            let request = libc::PTRACE_PEEKSIGINFO;
+            let count = checked(libc::ptrace(request, tid, &raw const window, &raw mut pending))?;
+            (pending, count as usize)
+        };
+        let has_trap = pending[..count].iter().any(|signal| signal.si_signo == libc::SIGTRAP);
+        if has_trap || count < pending.len() {
+            return Ok(has_trap);
+        }
+        window.first += count as u64;
+    }
+}
+
+/// A word of a stopped thread's memory, even where the thread itself may not read.
+pub(crate) fn read_word(tid: i32, address: u64) -> io::Result<usize> {
+    let mut word = 0_usize;
+    // SAFETY: the system call, unlike the C library's wrapper, writes one word to its last argument.
+    checked(unsafe {
+        libc::syscall(libc::SYS_ptrace, libc::PTRACE_PEEKDATA, tid, address, &raw mut word)
+    })?;
+    Ok(word)
+}
+
+pub(crate) fn write_word(tid: i32, address: u64, word: usize) -> io::Result<()> {
+    // SAFETY: the address is in the other process, and the word is passed by value.
+    checked(unsafe { libc::ptrace(libc::PTRACE_POKEDATA, tid, address as usize, word) }).map(drop)
+}
+
+/// Reads as far as the thread itself could. It need not be stopped.
+pub(crate) fn copy_from(tid: i32, address: u64, buffer: &mut [u8]) -> io::Result<usize> {
+    let ours = libc::iovec { iov_base: buffer.as_mut_ptr().cast(), iov_len: buffer.len() };
+    let theirs = libc::iovec { iov_base: address as *mut c_void, ..ours };
+    // SAFETY: the kernel keeps within `buffer`, and the other address is in the other process.
+    let count = unsafe { libc::process_vm_readv(tid, &raw const ours, 1, &raw const theirs, 1, 0) };
+    checked(count as i64).map(|count| count as usize)
+}
+
+pub(crate) fn copy_to(tid: i32, address: u64, bytes: &[u8]) -> io::Result<()> {
+    let ours = libc::iovec { iov_base: bytes.as_ptr().cast_mut().cast(), iov_len: bytes.len() };
+    let theirs = libc::iovec { iov_base: address as *mut c_void, ..ours };
+    // SAFETY: the kernel only reads `bytes`, and the other address is in the other process.
+    let count =
+        unsafe { libc::process_vm_writev(tid, &raw const ours, 1, &raw const theirs, 1, 0) };
+    match checked(count as i64)? as usize {
+        count if count == bytes.len() => Ok(()),
+        _ => Err(io::ErrorKind::WriteZero.into()),
     }
 }
 
@@ -150,6 +261,48 @@ pub(crate) fn peek(pid: i32) -> Option<Status> {
     }
 }
 
+/// What the kernel has for us of one thread.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Standing {
+    /// It is not ours, or is no more.
+    Stranger,
+    Quiet,
+    HasReport,
+}
+
+/// Asks without taking the report. With `None`, it asks of all that this thread traces.
+pub(crate) fn standing(tid: Option<i32>) -> Standing {
+    let (kind, id) = tid.map_or((libc::P_ALL, 0), |tid| (libc::P_PID, tid.cast_unsigned()));
+    match look_ahead(kind, id, libc::__WNOTHREAD) {
+        Ok(None) => Standing::Quiet,
+        Ok(Some(_)) => Standing::HasReport,
+        Err(_) => Standing::Stranger,
+    }
+}
+
+/// Collects a thread that another thread of ours traces, if it has ended.
+pub(crate) fn reap(tid: i32) -> Option<Status> {
+    look_ahead(libc::P_PID, tid.cast_unsigned(), 0)
+        .ok()?
+        .filter(|&code| code != libc::CLD_TRAPPED)?;
+    let mut status = 0;
+    // SAFETY: the pointer is to an `int`.
+    (unsafe { libc::waitpid(tid, &raw mut status, libc::__WALL) } == tid)
+        .then(|| Status::of(status))
+}
+
+/// The `si_code` of the report that is waiting, if one is.
+fn look_ahead(kind: libc::idtype_t, id: u32, more: c_int) -> io::Result<Option<c_int>> {
+    let options = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT | libc::__WALL | more;
+    // SAFETY: zeros are a valid `siginfo_t`, and `waitid` writes no more than one.
+    let info = unsafe {
+        let mut info: siginfo_t = std::mem::zeroed();
+        checked(libc::waitid(kind, id, &raw mut info, options))?;
+        info
+    };
+    Ok((info.si_signo != 0).then_some(info.si_code))
+}
+
 impl Status {
     fn of(raw: c_int) -> Self {
         match (raw >> 16, libc::WSTOPSIG(raw)) {
@@ -158,7 +311,8 @@ impl Status {
             (libc::PTRACE_EVENT_EXEC, _) => Self::Exec,
             (libc::PTRACE_EVENT_STOP, libc::SIGTRAP) => Self::Paused,
             (libc::PTRACE_EVENT_STOP, _) => Self::GroupStop,
-            _ => Self::Started,
+            (libc::PTRACE_EVENT_EXIT, _) => Self::Exiting,
+            (event, _) => Self::Started { is_vfork: event == libc::PTRACE_EVENT_VFORK },
         }
     }
 }

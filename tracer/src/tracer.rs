@@ -2,12 +2,14 @@
 
 use std::path::Path;
 use std::process::{Command, ExitStatus};
+use std::sync::Arc;
 
 use usdt_notes::{Architecture, Pattern};
 
 use crate::error::Error;
 use crate::notice::{Ending, Notice};
 use crate::options::Options;
+use crate::question::{Question, StringHint};
 use crate::{ptrace, stub};
 
 /// Traces the probes of another process, and of all that it starts.
@@ -47,13 +49,26 @@ impl Tracer {
 
     /// Reads this slot, counted from 0, as the address of a C string, for files without types.
     pub fn string(mut self, slot: usize) -> Self {
-        self.options.strings.push(slot);
+        self.options.typing.strings.push(StringHint::c_string(slot));
         self
     }
 
     /// Reads at most this many bytes of a string or slice; 4096 by default.
     pub fn limit(mut self, bytes: usize) -> Self {
         self.options.limit = bytes;
+        self
+    }
+
+    /// Traces only the sites that have a part in `question`.
+    #[doc(hidden)]
+    pub fn ask(mut self, question: Arc<Question>) -> Self {
+        self.options.question = Some(question);
+        self
+    }
+
+    /// When attaching, also takes the descendants that a process already has.
+    pub fn with_children(mut self) -> Self {
+        self.options.takes_children = true;
         self
     }
 
@@ -66,13 +81,25 @@ impl Tracer {
         ptrace::run(&self.options, ptrace::Target::Command(Box::new(command)), &mut listen)
     }
 
-    /// Attaches to a running process.
+    /// Attaches to a running process. If ours is killed meanwhile, the breakpoints stay and end
+    /// that one too, so `usdt trace` calls this in a process of its own.
     pub fn attach(
         &self,
         pid: u32,
+        listen: impl FnMut(Notice<'_>) -> bool + Send,
+    ) -> Result<Ending, Error> {
+        self.attach_all(pid, &[], listen)
+    }
+
+    /// Attaches to several processes, or to none if one refuses. The ending is that of `first`.
+    pub fn attach_all(
+        &self,
+        first: u32,
+        others: &[u32],
         mut listen: impl FnMut(Notice<'_>) -> bool + Send,
     ) -> Result<Ending, Error> {
-        ptrace::run(&self.options, ptrace::Target::Process(pid), &mut listen)
+        let pids = [first].iter().chain(others).map(|pid| pid.cast_signed()).collect();
+        ptrace::run(&self.options, ptrace::Target::Processes(pids), &mut listen)
     }
 
     /// Runs a program for another architecture under qemu-user, through its gdb stub. `sysroot`

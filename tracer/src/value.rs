@@ -70,11 +70,18 @@ impl Value {
             (Kind::CString, size) if size == word_size => {
                 Some(Self::c_string(word(0), limit, read))
             }
-            (Kind::Text, size) if size == 2 * word_size => {
-                Some(Self::slice(word(0), word(1), limit, read).into_text())
-            }
-            (Kind::Bytes, size) if size == 2 * word_size => {
-                Some(Self::slice(word(0), word(1), limit, read))
+            (Kind::Text | Kind::Bytes, _)
+                if slots.len() == 2 && layout.size as usize == word_size =>
+            {
+                let (length_layout, length) = &slots[1];
+                let slice = match Self::plain(length.bytes.clone(), *length_layout, false) {
+                    Self::Int(length @ ..0) => Self::Unknown {
+                        reason: format!("its length is {length}"),
+                        bytes: Vec::new(),
+                    },
+                    _ => Self::slice(word(0), word(1), limit, read),
+                };
+                Some(if kind == Kind::Text { slice.into_text() } else { slice })
             }
             (Kind::U128, 16) => Some(unsigned(&bytes).into()),
             (Kind::I128, 16) => Some(Self::Int(unsigned(&bytes).cast_signed())),

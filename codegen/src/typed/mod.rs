@@ -72,6 +72,23 @@ impl ProviderFile {
         self.declarations.probes().map(|(provider, probe)| (&*provider.name, &*probe.name))
     }
 
+    /// For each of [`probes`](Self::probes), the name of each argument and its type as a signature
+    /// calls it, such as `u32`, `cstr` or `str`. It is `?` if only the compiler knows.
+    #[doc(hidden)]
+    pub fn arguments(&self) -> impl Iterator<Item = Vec<(Option<&str>, &'static str)>> {
+        let kind = |parameter| match self.passing_of(parameter) {
+            Ok(Passing::Number(number)) => number.rust,
+            Ok(Passing::CString) => "cstr",
+            Ok(Passing::Slice { is_text: true }) => "str",
+            Ok(Passing::Slice { is_text: false }) => "bytes",
+            Ok(Passing::Pointer(_)) => "ptr",
+            Ok(Passing::BySize(_)) | Err(_) => "?",
+        };
+        self.declarations.probes().map(move |(_, probe)| {
+            probe.parameters.iter().map(|one| (one.name.as_deref(), kind(one))).collect()
+        })
+    }
+
     /// A self-contained header for C and C++.
     pub fn c(&self) -> Result<String> {
         c::header(self)

@@ -13,8 +13,9 @@ use crate::host::{Cache, Recipe, Root, host_architecture};
 use crate::model::GuestSettings;
 
 /// These turn off hardening, self-tests and lazy RCU, each of which costs seconds under emulation.
-const KERNEL_OPTIONS: &str =
-    "loglevel=1 panic=-1 mitigations=off nokaslr cryptomgr.notests rcupdate.rcu_expedited=1";
+/// The last lets only a thread's own tracer write to its code, as newer kernels do by default.
+const KERNEL_OPTIONS: &str = "loglevel=1 panic=-1 mitigations=off nokaslr cryptomgr.notests \
+    rcupdate.rcu_expedited=1 proc_mem.force_override=ptrace";
 
 /// Unless it is installed, QEMU is fetched into the cache: installing it takes root, and can make apt
 /// remove other packages.

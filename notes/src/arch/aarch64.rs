@@ -7,7 +7,7 @@ use winnow::combinator::{alt, delimited, opt, preceded};
 use winnow::token::take_while;
 use winnow::{Parser, Result};
 
-use super::{Definition, Quirks};
+use super::{BpftraceNames, Definition, Quirks};
 use crate::byte_order::ByteOrder;
 use crate::register::{Bank, Register};
 use crate::segment::Segment;
@@ -32,6 +32,14 @@ pub(super) const DEFINITION: Definition = Definition {
         half_register_prefix: Some('w'),
         minds_odd_symbols: false,
         minds_missing_offset: true,
+    },
+    bpftrace: BpftraceNames {
+        general: |number| match number {
+            0..31 => Some(format!("r{number}")),
+            _ => (number == 31).then(|| "sp".to_owned()),
+        },
+        program_counter: "pc",
+        thread_pointer: "curtask->thread.uw.tp_value",
     },
     nop_length: |code| code.starts_with(&[0x1f, 0x20, 0x03, 0xd5]).then_some(4),
     got_entry: object::elf::R_AARCH64_GLOB_DAT,

@@ -54,6 +54,7 @@ pub(crate) struct Definition {
     /// The register that an operand names to say that a symbol is addressed from the code.
     pub program_counter: Option<&'static str>,
     pub quirks: Quirks,
+    pub bpftrace: BpftraceNames,
     pub nop_length: fn(&[u8]) -> Option<usize>,
     /// The relocation that fills a GOT entry with a symbol's address.
     pub got_entry: object::elf::RelocationType,
@@ -63,6 +64,15 @@ pub(crate) struct Definition {
     pub page_sizes: &'static [u64],
     /// Machine code for a `nop` followed by `exit(0)`.
     pub nop_then_exit: &'static [u8],
+}
+
+/// What bpftrace calls the parts of a stopped thread.
+pub(crate) struct BpftraceNames {
+    /// For `reg()`, by DWARF number.
+    pub general: fn(u8) -> Option<String>,
+    pub program_counter: &'static str,
+    /// An expression, which needs a kernel with BTF.
+    pub thread_pointer: &'static str,
 }
 
 /// The spellings that tracers treat differently on one architecture than on the others.

@@ -1,11 +1,12 @@
 //! Reads an argument's value from a thread that is stopped at its site.
 
+mod bpftrace;
 mod place;
 
 use crate::read::{ProbeFile, Site};
 use crate::register::{Bank, Register};
-use crate::slot::Slot;
 use crate::spec::Layout;
+pub use bpftrace::Reading;
 use place::{Place, Sum};
 
 /// A size beyond this is taken for damage.
@@ -45,17 +46,8 @@ pub struct Fetched {
 impl ProbeFile<'_> {
     /// How to get each argument of `site`.
     pub fn fetches(&self, site: &Site<'_>) -> Vec<Fetch> {
-        let word_size = site.word_size() as u32;
-        let fetch = |slot: Slot<'_>| {
-            let place = Place::of(&slot, site, self);
-            let size = match place {
-                Ok(Place::Register(register)) => word_size.min(register.width.into()),
-                _ => word_size,
-            };
-            let layout = slot.layout.unwrap_or(Layout { size, signed: true, float: false });
-            Fetch { layout, place }
-        };
-        site.slots().map(fetch).collect()
+        let fetch = |(slot, layout)| Fetch { layout, place: Place::of(&slot, site, self) };
+        site.slots().zip(site.layouts()).map(fetch).collect()
     }
 }
 

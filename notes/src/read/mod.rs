@@ -15,6 +15,7 @@ use crate::section::{Address, Note, NoteSection, take_string};
 use crate::segment::{Segment, Segments};
 use crate::signature::{Parameter, Signature};
 use crate::slot::{Slot, slots};
+use crate::spec::{Layout, Operand};
 use symbols::Symbols;
 
 /// The providers of the C and C++ runtimes, whose probes most programs have without asking.
@@ -58,6 +59,23 @@ impl<'a> Site<'a> {
     /// The slots of the spec, parsed.
     pub fn slots(&self) -> impl Iterator<Item = Slot<'a>> + use<'a> {
         slots(self.spec, self.architecture)
+    }
+
+    /// The size and sign of each slot. A note that gives none means a signed word, or the register
+    /// that it names.
+    pub fn layouts(&self) -> Vec<Layout> {
+        let word_size = self.word_size() as u32;
+        let implied = |slot: &Slot<'_>| {
+            let register = match slot.understood(self.spec) {
+                Some(Operand::Register(name)) => {
+                    self.architecture.and_then(|known| known.register(name))
+                }
+                _ => None,
+            };
+            let size = register.map_or(word_size, |register| word_size.min(register.width.into()));
+            Layout { size, signed: true, float: false }
+        };
+        self.slots().map(|slot| slot.layout.unwrap_or_else(|| implied(&slot))).collect()
     }
 
     /// The size of an address. Where the architecture is unknown, 64 bits are the likeliest.

@@ -1,106 +1,230 @@
 //! `usdt script`
 
-mod action;
+mod body;
+mod branches;
+mod clauses;
+mod limits;
+mod printing;
 mod quoting;
+mod slots;
+mod targets;
+mod values;
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use usdt_notes::check::{Effect, FaultKind, Finding, Severity, Support, check};
-use usdt_notes::{FileBytes, Pattern, ProbeFile, Site};
+use anyhow::{Context, Result, bail, ensure};
+use usdt_notes::check::Support;
+use usdt_notes::{Pattern, ProbeFile};
+use usdt_trace::question::{Question, Summary};
 
 use super::check::choose_tracers;
-use crate::output::{Status, complain, emit, remark};
-use action::Action;
+use crate::output::{Status, complain, emit, refuse_to_replace, remark};
+use crate::question::QuestionOptions;
+use body::Bodies;
+use clauses::Probe;
+use limits::{Size, uses_libbpf};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// An executable or shared library
-    file: PathBuf,
-    /// Such as 'http:*', a provider or a name [default: every probe]
+    /// An executable or shared library; with -p there is none
+    #[arg(required_unless_present = "pid")]
+    file: Option<OsString>,
+    /// Such as 'http:*', a provider or a name, as with -e [default: every probe]
+    #[arg(conflicts_with = "pid")]
     pattern: Option<Pattern>,
-    /// Write for this version alone, such as bpftrace-0.26, which reads more arguments
+    /// Only this running process, with its libraries; may be repeated
+    #[arg(short, long, value_delimiter = ',', value_parser = clap::value_parser!(u32).range(1..1 << 31))]
+    pid: Vec<u32>,
+    /// With -p, also the descendants that are running now
+    #[arg(long, requires = "pid")]
+    children: bool,
+    /// Write for this version alone, such as bpftrace-0.23
     #[arg(long, default_value = "bpftrace")]
     tracer: String,
-    /// Print argN as a C string, for files without types; may be repeated
-    #[arg(short, long, value_name = "N")]
-    string: Vec<usize>,
+    /// Your own bpftrace code for each hit, in which an argument is $NAME or $argN
+    #[arg(long, value_name = "CODE", conflicts_with_all = ["count", "by", "hist", "latency", "time"])]
+    action: Option<String>,
+    /// Cut text at this length [default: 56, and a C string where bpftrace does]
+    #[arg(long, value_name = "BYTES", value_parser = clap::value_parser!(u16).range(1..=32_000))]
+    limit: Option<u16>,
     /// Where to write it [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    question: QuestionOptions,
 }
 
 pub fn run(options: &Options) -> Result<Status> {
     let all = choose_tracers(&Support::built_in(), &["bpftrace".to_owned()])?;
     let tracers = choose_tracers(&all, std::slice::from_ref(&options.tracer))?;
-    let name = options.file.display().to_string();
-    crate::output::refuse_to_replace(&options.file, options.output.as_deref())?;
-    let bytes = FileBytes::open(&options.file).context(name.clone())?;
-    let file = ProbeFile::parse(&bytes).context(name.clone())?;
-    if !file.is_linked() || file.architecture().is_none() {
-        bail!("{name}: a script needs an executable or shared library for x86_64 or arm64");
+    let (question, pids) = (question(options)?, processes(options)?);
+    let targets = match options.file.as_deref().map(Path::new).filter(|_| pids.is_empty()) {
+        Some(path) => vec![targets::named(path)?],
+        None => targets::loaded(&pids)?,
+    };
+    for input in targets.iter().map(|target| &target.path).chain(&options.question.provider) {
+        refuse_to_replace(input, options.output.as_deref())?;
     }
-    let path = quoting::path(&std::path::absolute(&options.file)?).context(name.clone())?;
-    let (mut probes, mut status) = (BTreeMap::<_, Vec<Site<'_>>>::new(), Status::Well);
-    for site in file.sites() {
-        match site {
-            Ok(site)
-                if options.pattern.as_ref().is_none_or(|p| p.matches(site.provider, site.name)) =>
-            {
-                probes.entry((site.provider, site.name)).or_default().push(site);
-            }
-            Ok(_) => {}
-            Err(error) => {
-                complain(format_args!("{name}: {error}"));
-                status = Status::Faulty;
-            }
-        }
+    let files =
+        targets.iter().map(|target| ProbeFile::parse(&target.bytes).context(target.name.clone()));
+    let files = files.collect::<Result<Vec<_>>>()?;
+    let (mut probes, mut status) = (Vec::new(), Status::Well);
+    for (target, file) in targets.iter().zip(&files) {
+        let (more, is_whole) = clauses::probes(target, file, &question, &tracers)?;
+        probes.extend(more);
+        status = status.max(if is_whole { Status::Well } else { Status::Faulty });
     }
-    if probes.is_empty() {
-        bail!("{name}: no probe matches; `usdt list` shows those that there are");
+    if let Some(fault) = question.fault() {
+        bail!("{}", fault.message);
     }
-    let mut findings = BTreeMap::<_, Vec<_>>::new();
-    for finding in check(&file, &tracers) {
-        findings.entry((finding.provider, finding.name)).or_default().push(finding);
-    }
-    let (mut script, mut clauses) = ("// Written by `usdt script`.\n".to_owned(), 0);
-    for (probe @ (provider, name), sites) in &probes {
-        let findings = findings.get(probe).map_or(&[][..], Vec::as_slice);
-        let title = format!("{}:{}", quoting::label(provider), quoting::label(name));
-        for finding in findings {
-            remark(format_args!("warning: {provider}:{name}: {}", finding.message));
-        }
-        match attach_point(&path, &sites[0], findings) {
-            Ok(point) => {
-                let action = Action::new(&title, sites, &tracers, &options.string);
-                script += &format!("\n{point}\n{{\n{action}}}\n");
-                clauses += 1;
-            }
-            Err(reason) => {
-                remark(format_args!("warning: {provider}:{name} is left out: {reason}"));
-                script += &format!("\n// {title} is left out: {reason}.\n");
-            }
-        }
-    }
-    if clauses == 0 {
+    question.take_warnings().iter().for_each(|warning| remark(format_args!("warning: {warning}")));
+    let Some(script) = script(options, &question, &probes, &tracers, &pids)? else {
         complain("bpftrace can read none of these probes; `usdt trace` can");
         return Ok(Status::Faulty);
-    }
+    };
     emit(options.output.as_deref(), &script).map(|()| status)
 }
 
-/// One probe that bpftrace refuses would stop the whole script.
-fn attach_point(path: &str, site: &Site<'_>, findings: &[Finding<'_>]) -> Result<String, String> {
-    let is_fatal = |finding: &&Finding<'_>| {
-        let is_refused = finding.tracers.iter().any(|(_, effect)| *effect == Effect::Refused);
-        let can_be_skirted = matches!(finding.kind, FaultKind::ArgCount | FaultKind::ArgMismatch);
-        is_refused && finding.severity == Severity::Error && !can_be_skirted
-    };
-    if let Some(finding) = findings.iter().find(is_fatal) {
-        return Err(format!("bpftrace refuses it; see {} in `usdt check`", finding.code));
+fn question(options: &Options) -> Result<Question> {
+    let mut question = options.question.question()?;
+    let asked = &mut question.asked;
+    let in_place_of_file = options.file.as_ref().filter(|_| !options.pid.is_empty());
+    asked.patterns.extend(in_place_of_file.map(|text| Pattern::new(&text.to_string_lossy())));
+    asked.patterns.extend(options.pattern.clone());
+    asked.bound = options.action.as_deref().map(quoting::free_variables).unwrap_or_default();
+    Ok(question)
+}
+
+fn processes(options: &Options) -> Result<Vec<u32>> {
+    if options.pid.is_empty() {
+        return Ok(Vec::new());
     }
-    let [provider, name] = [site.provider, site.name].map(quoting::name);
-    let names = provider.zip(name).ok_or("bpftrace cannot spell its name")?;
-    Ok(format!("usdt:{path}:{}:{}", names.0, names.1))
+    let descendants = usdt_trace::descendants(&options.pid)?;
+    if !options.children && !descendants.is_empty() {
+        let count = descendants.len();
+        remark(format_args!(
+            "warning: children that are running are left out ({count}); --children takes them"
+        ));
+    }
+    Ok(options
+        .pid
+        .iter()
+        .copied()
+        .chain(descendants.into_iter().filter(|_| options.children))
+        .collect())
+}
+
+/// `None` if it would have no clause.
+fn script(
+    options: &Options,
+    question: &Question,
+    probes: &[Probe<'_>],
+    tracers: &Support,
+    pids: &[u32],
+) -> Result<Option<String>> {
+    let is_latency = matches!(question.asked.summary, Summary::Latency { .. });
+    let plans = |probe: &Probe<'_>| Vec::from_iter(probe.plans.iter().flatten().cloned());
+    let mut probes = Vec::from_iter(
+        probes
+            .iter()
+            .filter(|one| !is_latency || plans(one).iter().any(|plan| plan.roles.is_in_pair())),
+    );
+    // bpftrace learns the type of a map where it is first written.
+    probes.sort_by_key(|probe| !plans(probe).iter().any(|plan| plan.roles.is_start));
+    let mut notes = Vec::new();
+    let tracers = &versions_to_serve(&probes, tracers, is_latency, &mut notes)?;
+    let starts = Vec::from_iter(
+        probes.iter().flat_map(|probe| plans(probe)).filter(|plan| plan.roles.is_start),
+    );
+    let is_at_start = |index: usize| starts.iter().any(|plan| plan.group_by[index].is_some());
+    let mut bodies = Bodies {
+        asked: &question.asked,
+        shows_time: options.question.time,
+        shows_figures: options.question.count,
+        action: options.action.as_deref(),
+        start_has_filter: starts.iter().any(|plan| plan.filter.is_some()),
+        start_has_key: (0..question.asked.group_by.len()).map(is_at_start).collect(),
+        map_owners: Default::default(),
+        scratch_maps: Default::default(),
+        warnings: Default::default(),
+    };
+    let tests = Vec::from_iter(pids.iter().map(|pid| format!("pid == {pid}"))).join(" || ");
+    let predicate = if pids.is_empty() { tests } else { format!("/{tests}/\n") };
+    let limit = options.limit.map(usize::from);
+    let (mut text, mut size) = (String::new(), Size { text_limit: limit, ..Size::default() });
+    for probe in probes {
+        let (provider, name) = probe.name();
+        probe
+            .faults()
+            .for_each(|fault| remark(format_args!("warning: {provider}:{name}: {fault}")));
+        match probe.clause(&mut bodies, tracers, limit, &predicate) {
+            Ok(clause) => {
+                text += &format!("\n{clause}");
+                size.programs += probe.sites.len();
+                size.specs += probe.specs();
+            }
+            Err(cause) => {
+                ensure!(
+                    !is_latency,
+                    "{provider}:{name} cannot be timed by bpftrace: {cause}; `usdt trace` can"
+                );
+                remark(format_args!("warning: {provider}:{name} is left out: {cause}"));
+                let title = format!("{}:{}", quoting::label(provider), quoting::label(name));
+                text += &format!("\n// {title} is left out: {}.\n", quoting::comment(&cause));
+            }
+        }
+    }
+    bodies.warnings.iter().for_each(|warning| remark(format_args!("warning: {warning}")));
+    if size.programs == 0 {
+        return Ok(None);
+    }
+    if !bodies.scratch_maps.is_empty() {
+        let clearing: String =
+            bodies.scratch_maps.iter().map(|map| format!("\tclear(@{map});\n")).collect();
+        text += &format!("\nEND\n{{\n{clearing}}}\n");
+        size.programs += 1;
+    }
+    notes.extend(tracers.tracers().iter().flat_map(|tracer| size.excesses(tracer)));
+    notes.iter().for_each(|note| remark(format_args!("warning: {note}")));
+    let notes: String = notes.iter().map(|note| format!("// {note}.\n")).collect();
+    Ok(Some(format!("// Written by `usdt script`.\n{notes}{text}")))
+}
+
+/// All of `tracers`, unless only the older ones would have anything to attach to.
+fn versions_to_serve(
+    probes: &[&Probe<'_>],
+    tracers: &Support,
+    needs_all: bool,
+    notes: &mut Vec<String>,
+) -> Result<Support> {
+    let older = tracers.tracers().iter().filter(|tracer| !uses_libbpf(tracer));
+    let older = Vec::from_iter(older.map(|&tracer| tracer.to_owned()));
+    let mut refusals = probes.iter().map(|probe| probe.refusal(tracers));
+    let is_blocked = if needs_all {
+        refusals.any(|one| one.is_some())
+    } else {
+        refusals.all(|one| one.is_some())
+    };
+    if older.is_empty() {
+        return Ok(tracers.clone());
+    }
+    let only_older = choose_tracers(tracers, &older)?;
+    let would_gain = probes
+        .iter()
+        .any(|one| one.refusal(tracers).is_some() && one.refusal(&only_older).is_none());
+    if would_gain && is_blocked {
+        notes.push(format!(
+            "This is for {}, as later versions refuse to attach",
+            older.join(" and ")
+        ));
+        return Ok(only_older);
+    }
+    if would_gain {
+        remark(format_args!(
+            "with `--tracer {}`, fewer probes are left out",
+            older[older.len() - 1]
+        ));
+    }
+    Ok(tracers.clone())
 }

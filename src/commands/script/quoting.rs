@@ -1,8 +1,11 @@
 //! Keeps a file's text from being taken for bpftrace's own.
 
+use std::collections::HashSet;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use anyhow::{Result, bail};
+use regex::Regex;
 use usdt_harness::text::is_unprintable;
 
 use crate::output::remark;
@@ -43,4 +46,31 @@ pub fn label(text: &str) -> String {
         false => format!("<{:x}>", u32::from(c)),
     };
     text.chars().map(show).collect()
+}
+
+/// A sentence of ours, which may quote an operand, for a comment.
+pub fn comment(text: &str) -> String {
+    text.replace(is_unprintable, "?")
+}
+
+/// A name for a map.
+pub fn identifier(text: &str) -> String {
+    let name = text.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("p{name}") }
+}
+
+/// The variables that `code` reads before it sets them, in order. Strings and comments do not count.
+pub fn free_variables(code: &str) -> Vec<String> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        let skipped = r#""(?:\\.|[^"\\])*"|//.*|(?s:/\*.*?\*/)"#;
+        let variable = r"(?<declared>\b(?:let\s+|for\s*\(?\s*))?\$(?<name>[A-Za-z_]\w*)(?:\s*(?:==|(?<set>=)))?";
+        Regex::new(&format!("{skipped}|{variable}")).expect("it is valid")
+    });
+    let mut seen = HashSet::new();
+    let free = TOKEN.captures_iter(code).filter_map(|token| {
+        let name = token.name("name")?.as_str();
+        let is_set = token.name("declared").or(token.name("set")).is_some();
+        (seen.insert(name) && !is_set).then(|| name.to_owned())
+    });
+    free.collect()
 }

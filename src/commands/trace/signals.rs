@@ -1,76 +1,63 @@
-//! The signals that would end us with breakpoints left in place.
+//! Takes signals as messages. They are blocked and not handled, so that a command inherits what each
+//! is set to do.
 
 use std::io;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Command, ExitStatus};
-use std::sync::{Arc, OnceLock};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
 
 use nix::libc;
-use nix::sys::signal::{SigHandler, Signal, signal};
-use signal_hook::iterator::SignalsInfo;
-use signal_hook::iterator::exfiltrator::WithRawSiginfo;
-
-const FATAL: [Signal; 9] = {
-    use Signal::*;
-    [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGXFSZ]
-};
+use nix::sys::signal::{SigSet, SigmaskHow, Signal, raise};
+use nix::sys::signalfd::{SfdFlags, SignalFd};
 
 #[derive(Clone, Copy)]
 pub struct Caught {
-    pub number: i32,
+    pub signal: i32,
     pub is_from_terminal: bool,
 }
 
-pub struct Signals {
-    first: Arc<OnceLock<Caught>>,
-    /// The signals that were ignored when we started.
-    ignored: Vec<Signal>,
-}
-
-impl Signals {
-    pub fn catch() -> io::Result<Self> {
-        let was_ignored = |&one: &Signal| {
-            // SAFETY: ignoring a signal runs no code. Each gets its handler just below.
-            let before = unsafe { signal(one, SigHandler::SigIgn) };
-            matches!(before, Ok(SigHandler::SigIgn))
-        };
-        let ignored: Vec<_> = FATAL.into_iter().filter(was_ignored).collect();
-        // An ignored SIGHUP stays so, as `nohup` has asked for that. The others are caught, since
-        // a shell ignores SIGINT for every command in the background.
-        let wanted =
-            FATAL.into_iter().filter(|one| *one != Signal::SIGHUP || !ignored.contains(one));
-        let mut signals = SignalsInfo::<WithRawSiginfo>::new(wanted.map(|one| one as i32))?;
-        let first = Arc::new(OnceLock::new());
-        let shared = Arc::clone(&first);
-        std::thread::spawn(move || {
-            for info in &mut signals {
-                let is_from_terminal = info.si_code == libc::SI_KERNEL;
-                shared.get_or_init(|| Caught { number: info.si_signo, is_from_terminal });
-            }
-        });
-        Ok(Self { first, ignored })
-    }
-
-    pub fn caught(&self) -> Option<Caught> {
-        self.first.get().copied()
-    }
-
-    /// Has the command start as it would have without us.
-    pub fn pass_on_ignored(&self, command: &mut Command) {
-        let ignored = self.ignored.clone();
-        // SAFETY: between fork and exec this only makes system calls, and installs no handler.
-        unsafe {
-            command.pre_exec(move || {
-                ignored
-                    .iter()
-                    .try_for_each(|&one| signal(one, SigHandler::SigIgn).map(drop))
-                    .map_err(Into::into)
-            });
+/// Those that would end or suspend us, and can be caught.
+pub fn wanted() -> SigSet {
+    use Signal::*;
+    let mut set = SigSet::all();
+    for signal in Signal::iterator() {
+        let is_harmless =
+            matches!(signal, SIGCHLD | SIGCONT | SIGURG | SIGWINCH | SIGTTIN | SIGTTOU);
+        // `nohup` ignores SIGHUP on purpose. A shell ignores these two for any command in the background.
+        if is_harmless || is_ignored(signal) && !matches!(signal, SIGINT | SIGQUIT) {
+            set.remove(signal);
         }
     }
+    set
 }
 
-/// Waits for a child that is no longer traced.
+fn is_ignored(signal: Signal) -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and without a new one the call only reads the old.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal as i32, std::ptr::null(), &raw mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Calls `take` on a new thread for each signal in `set`, which must be blocked.
+pub fn listen(set: &SigSet, take: impl Fn(Caught) + Send + 'static) -> io::Result<()> {
+    let signals = SignalFd::with_flags(set, SfdFlags::SFD_CLOEXEC)?;
+    let listen = move || {
+        for info in signals {
+            let is_from_terminal = info.ssi_code == libc::SI_KERNEL;
+            take(Caught { signal: info.ssi_signo.cast_signed(), is_from_terminal });
+        }
+    };
+    std::thread::Builder::new().spawn(listen).map(drop)
+}
+
+/// Does what Ctrl-Z would have done, and returns when the process is continued.
+pub fn suspend() -> nix::Result<()> {
+    let before = SigSet::from(Signal::SIGTSTP).thread_swap_mask(SigmaskHow::SIG_UNBLOCK)?;
+    raise(Signal::SIGTSTP).and(before.thread_set_mask())
+}
+
+/// Waits for a child that is not traced.
 pub fn wait_for(pid: u32) -> io::Result<ExitStatus> {
     let mut status = 0;
     // SAFETY: the pointer is to an `int`.

@@ -29,6 +29,19 @@ pub(crate) mod native {
     /// System calls that start a process and take no flags, and whether it shares our memory.
     pub const PLAIN_FORKS: &[(libc::c_long, bool)] = &[];
 
+    /// The number and the first argument of the system call that a thread is stopped in.
+    pub fn system_call(registers: &user_regs_struct) -> (libc::c_long, u64) {
+        (registers.regs[8].cast_signed(), registers.regs[0])
+    }
+
+    /// Has every processor fetch the instruction that we have stored at `address` in our own code.
+    pub fn make_code_visible(address: u64) {
+        // SAFETY: these only move a line between caches, which Linux lets every program do.
+        unsafe {
+            std::arch::asm!("dc cvau, {0}", "dsb ish", "ic ivau, {0}", "dsb ish", "isb", in(reg) address, options(nostack));
+        }
+    }
+
     pub fn counter(registers: &mut user_regs_struct) -> &mut u64 {
         &mut registers.pc
     }

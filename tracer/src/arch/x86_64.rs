@@ -35,6 +35,14 @@ pub(crate) mod native {
     pub const PLAIN_FORKS: &[(libc::c_long, bool)] =
         &[(libc::SYS_fork, false), (libc::SYS_vfork, true)];
 
+    /// The number and the first argument of the system call that a thread is stopped in.
+    pub fn system_call(registers: &user_regs_struct) -> (libc::c_long, u64) {
+        (registers.orig_rax.cast_signed(), registers.rdi)
+    }
+
+    /// This architecture sees changed code by itself.
+    pub fn make_code_visible(_address: u64) {}
+
     pub fn counter(registers: &mut user_regs_struct) -> &mut u64 {
         &mut registers.rip
     }

@@ -7,16 +7,17 @@ use std::sync::{Arc, OnceLock};
 
 use libc::{c_int, c_void, siginfo_t, ucontext_t};
 
+use super::memory::OwnMemory;
 use super::shield::{is_shielded, shielded};
 use super::{OPTIONS, recorders};
 use crate::arch::native;
-use crate::memory::{Memory, ProcessMemory};
+use crate::memory::Memory;
 use crate::probes::{Probes, Thread};
-use crate::syscalls::{checked, own_tid};
+use crate::syscalls::{checked, now, own_tid};
 
 struct Published {
     probes: Arc<Probes>,
-    memory: Arc<ProcessMemory>,
+    memory: OwnMemory,
 }
 
 /// What this points to is never freed, as a thread may trap just before the last capture ends and be handled long after.
@@ -29,9 +30,9 @@ fn published() -> Option<&'static Published> {
 }
 
 /// This must come before the breakpoints are written, or the handler would not know them.
-pub(super) fn publish(probes: &Arc<Probes>, memory: Arc<ProcessMemory>) {
-    if published().is_none_or(|known| known.probes.modules != probes.modules) {
-        let new = Box::new(Published { probes: probes.clone(), memory });
+pub(super) fn publish(probes: &Arc<Probes>, memory: &OwnMemory) {
+    if published().is_none_or(|known| known.probes != *probes) {
+        let new = Box::new(Published { probes: probes.clone(), memory: memory.clone() });
         PUBLISHED.store(Box::into_raw(new), Ordering::Release);
     }
 }
@@ -62,13 +63,15 @@ extern "C" fn on_trap(signal: c_int, info: *mut siginfo_t, context: *mut c_void)
     if !is_shielded() {
         shielded(|| {
             if reached.is_loader()
-                && let Err(error) = super::refresh()
+                && let Err(error) = super::follow_loader()
             {
                 eprintln!("usdt-trace: {error}");
             }
-            let mut thread = Interrupted { saved, memory: &ours.memory };
+            let mut thread = Interrupted { saved, memory: ours.memory.clone() };
             let ids = (std::process::id(), own_tid().cast_unsigned());
-            reached.hits(&mut thread, ids, &OPTIONS, |mut hit| recorders::record(|| hit.event()));
+            reached.hits(&mut thread, ids, now(), &OPTIONS, |mut hit| {
+                recorders::record(|| hit.event())
+            });
         });
     }
     native::set_saved_counter(saved, reached.resume_address());
@@ -94,7 +97,7 @@ fn pass_on(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
 struct Interrupted<'a> {
     saved: &'a ucontext_t,
     /// Reading through this makes a bad pointer an error and not a crash.
-    memory: &'a ProcessMemory,
+    memory: OwnMemory,
 }
 
 impl Memory for Interrupted<'_> {

@@ -2,17 +2,22 @@
 //! fires, and the handler reads the arguments.
 
 mod handler;
+mod memory;
 mod recorders;
 mod shield;
 
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::io;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use crate::error::{During, Error, Result};
 use crate::event::Event;
+use crate::images::Images;
+use crate::ledger::{Ledger, Leftover};
+use crate::loader_list::LoaderList;
+use crate::maps::Maps;
 use crate::options::Options;
 use crate::problem::Problem;
-use crate::space::{AddressSpace, Images};
-use crate::syscalls::own_tid;
+use memory::{OWN_FOLDER, OwnMemory};
 use recorders::Recorder;
 use shield::shielded;
 
@@ -28,7 +33,13 @@ struct Process {
     /// How many captures are under way.
     captures: usize,
     images: Images,
-    space: Option<AddressSpace>,
+    armed: Option<ArmedMemory>,
+}
+
+struct ArmedMemory {
+    memory: OwnMemory,
+    ledger: Ledger,
+    loader: LoaderList,
 }
 
 static PROCESS: LazyLock<Mutex<Process>> = LazyLock::new(Mutex::default);
@@ -44,7 +55,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// true. The probes of the C and C++ runtimes are left alone.
 ///
 /// # Panics
-/// If the process may not write to its own code; [`try_capture`] returns that as an error.
+/// If the process may not write to its own code, or cannot restore it; [`try_capture`] returns that as an error.
 #[track_caller]
 pub fn capture<T>(body: impl FnOnce() -> T) -> Vec<Event> {
     match try_capture(body) {
@@ -55,9 +66,10 @@ pub fn capture<T>(body: impl FnOnce() -> T) -> Vec<Event> {
 
 /// Like [`capture`], but also returns what `body` does.
 pub fn try_capture<T>(body: impl FnOnce() -> T) -> Result<(T, Vec<Event>), Error> {
-    let _armed = Armed::new()?;
+    let armed = Armed::new()?;
     let recorder = Recorder::start();
-    Ok((body(), recorder.finish()))
+    let outcome = (body(), recorder.finish());
+    armed.finish().map(|()| outcome)
 }
 
 /// Keeps the probes armed.
@@ -70,38 +82,70 @@ impl Armed {
             Self
         });
         handler::install().during("handle SIGTRAP")?;
-        refresh().map(|()| armed)
+        let everything = |loader: &mut LoaderList, memory: &mut OwnMemory| {
+            loader.everything(OWN_FOLDER.into(), memory).map(Some)
+        };
+        arm(everything).map(|()| armed)
+    }
+
+    fn finish(self) -> Result<()> {
+        std::mem::forget(self);
+        disarm()
     }
 }
 
 impl Drop for Armed {
     fn drop(&mut self) {
-        shielded(|| {
-            let mut process = lock(&PROCESS);
-            process.captures -= 1;
-            if process.captures == 0
-                && let Some(mut space) = process.space.take()
-            {
-                let _ = space.restore();
-            }
-        });
+        if let Err(error) = disarm() {
+            eprintln!("usdt-trace: {error}");
+        }
     }
 }
 
-/// Arms whatever has been loaded since the last time.
-fn refresh() -> Result<()> {
-    const ACTION: &str = "write to this process's code through /proc";
+/// Restores the code when the last capture ends. What is left stays in the ledger for the next.
+fn disarm() -> Result<()> {
     shielded(|| {
-        let Process { captures: 1.., images, space } = &mut *lock(&PROCESS) else { return Ok(()) };
-        let tid = own_tid();
-        let space = match space {
-            Some(space) => space,
-            None => space.insert(AddressSpace::open(tid).during(ACTION)?),
+        let process = &mut *lock(&PROCESS);
+        process.captures -= 1;
+        let (0, Some(armed)) = (process.captures, &mut process.armed) else { return Ok(()) };
+        let restored = armed.ledger.restore(&mut armed.memory);
+        restored
+            .map_err(|(Leftover::Semaphore(error) | Leftover::Breakpoint(error))| error)
+            .during("restore this process's code")?;
+        process.armed = None;
+        Ok(())
+    })
+}
+
+/// Arms whatever the loader has just added.
+fn follow_loader() -> Result<()> {
+    arm(|loader, memory| loader.news(OWN_FOLDER.into(), memory))
+}
+
+/// Arms the files among the mappings that `find` gives.
+fn arm(
+    find: impl FnOnce(&mut LoaderList, &mut OwnMemory) -> io::Result<Option<Maps>>,
+) -> Result<()> {
+    let arm = || {
+        let Process { captures: 1.., images, armed } = &mut *lock(&PROCESS) else { return Ok(()) };
+        let ArmedMemory { memory, ledger, loader } = match armed {
+            Some(armed) => armed,
+            None => armed.insert(ArmedMemory {
+                memory: OwnMemory::open()?,
+                ledger: Ledger::default(),
+                loader: LoaderList::default(),
+            }),
         };
+        let Some(maps) = find(loader, memory)? else { return Ok(()) };
         let warn =
             &mut |problem: Problem| eprintln!("usdt-trace: {}", problem.to_string().escape_debug());
-        let added = space.update(images.modules(tid, &OPTIONS, warn).during(ACTION)?);
-        handler::publish(&space.probes, Arc::clone(&space.memory));
-        added.iter().try_for_each(|module| space.arm(module, warn)).during(ACTION)
-    })
+        let mut armings = Vec::new();
+        for module in images.modules(&maps, (ledger, memory), &OPTIONS, warn) {
+            loader.notice(&module);
+            armings.push(ledger.enter(module, memory, warn)?);
+        }
+        handler::publish(&ledger.probes, memory);
+        armings.iter().try_for_each(|arming| arming.write(memory))
+    };
+    shielded(arm).during("write to this process's code")
 }

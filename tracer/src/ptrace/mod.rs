@@ -1,7 +1,7 @@
 //! The tracer for this machine's own programs.
 
 mod keep_awake;
-mod procfs;
+mod memory;
 mod session;
 mod start;
 mod thread;
@@ -18,14 +18,13 @@ use session::Session;
 
 /// How often a wait is interrupted, so that the listener can ask to stop.
 const TICK: Duration = Duration::from_millis(25);
-/// How long to sleep between polls, which are needed where a thread may never report.
-const PAUSE: Duration = Duration::from_micros(200);
 /// It is ignored by default, so an empty handler changes little.
 const TICK_SIGNAL: libc::c_int = libc::SIGURG;
 
 pub(crate) enum Target {
     Command(Box<Command>),
-    Process(u32),
+    /// At least one.
+    Processes(Vec<i32>),
 }
 
 /// Traces on a thread of its own. That thread has no other children to wait for, and when it ends
@@ -34,11 +33,15 @@ pub(crate) fn run(options: &Options, target: Target, listen: Listener<'_>) -> Re
     let (alive, liveness) = mpsc::channel();
     std::thread::scope(|scope| {
         let session = scope.spawn(move || {
-            let session = Session::start(options, target, listen)?;
+            let mut session = Session::new(options, listen)?;
+            let pids = match target {
+                Target::Command(command) => session.spawn(*command).map(|()| Vec::new())?,
+                Target::Processes(pids) => pids,
+            };
             // The handler comes after the start, so that a command inherits what we were given.
             accept_ticks().during("install a signal handler")?;
             let _ = alive.send(syscalls::own_tid());
-            session.run()
+            session.run(&pids)
         });
         if let Ok(tid) = liveness.recv() {
             while liveness.recv_timeout(TICK) == Err(mpsc::RecvTimeoutError::Timeout) {

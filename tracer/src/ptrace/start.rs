@@ -1,14 +1,11 @@
-//! Takes hold of a new process, or of a running one.
+//! Starts a command under the tracer.
 
-use std::collections::{BTreeSet, VecDeque};
 use std::io::{self, Read, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use super::{PAUSE, procfs};
 use crate::error::{During, Error, Result};
-use crate::loaded::threads_of;
 use crate::syscalls::{self, Status};
 
 /// Returns the process, stopped at its exec, with that stop still to be collected.
@@ -35,6 +32,9 @@ pub(super) fn spawn(mut command: Command) -> Result<i32> {
         while let Some(status) = syscalls::peek(pid).filter(|&status| status != Status::Exec) {
             syscalls::resume(pid, if let Status::Signal(signal) = status { signal } else { 0 })?;
         }
+        // If the exec has failed, the process is gone, and `spawn` says why.
+        syscalls::set_dies_with_us(pid, true)
+            .or_else(|e| if syscalls::is_gone(&e) { Ok(()) } else { Err(e) })?;
         Ok(pid)
     });
     drop(go_writer);
@@ -45,59 +45,6 @@ pub(super) fn spawn(mut command: Command) -> Result<i32> {
         (_, started) => {
             let error = started.err().unwrap_or_else(|| io::Error::other("it was killed at once"));
             Err(Error::Start { program, error })
-        }
-    }
-}
-
-/// Every thread of a process, and what each reported when it stopped.
-#[derive(Default)]
-pub(super) struct Seized {
-    pub threads: BTreeSet<i32>,
-    pub reports: VecDeque<(i32, Status)>,
-}
-
-impl Seized {
-    /// Stops the threads until no new one appears. One that is only seized could be half-way
-    /// through starting another, which would then meet a breakpoint with no tracer.
-    pub fn attach(&mut self, pid: i32) -> io::Result<()> {
-        let mut seen = BTreeSet::new();
-        loop {
-            let mut new = threads_of(pid)?;
-            new.retain(|&tid| seen.insert(tid));
-            if new.is_empty() {
-                return match self.threads.is_empty() {
-                    true => Err(io::Error::other("it has ended")),
-                    false => Ok(()),
-                };
-            }
-            let mut running = BTreeSet::new();
-            for tid in new {
-                running.extend(self.seize(tid)?.then_some(tid));
-            }
-            while !running.is_empty() {
-                if let Some((tid, status)) = syscalls::wait(false)? {
-                    running.remove(&tid);
-                    self.reports.push_back((tid, status));
-                } else {
-                    running.retain(|&tid| !procfs::has_ended(tid));
-                    std::thread::sleep(PAUSE);
-                }
-            }
-        }
-    }
-
-    /// Whether it is newly ours: it may have ended, or have been started by a thread of ours.
-    fn seize(&mut self, tid: i32) -> io::Result<bool> {
-        let us = syscalls::own_tid();
-        match syscalls::seize(tid, false) {
-            Ok(()) => {
-                let _ = syscalls::interrupt(tid);
-                Ok(self.threads.insert(tid))
-            }
-            Err(_) if procfs::has_ended(tid) || procfs::tracer_of(tid) == Some(us) => Ok(false),
-            Err(error) => {
-                Err(io::Error::new(error.kind(), format!("{error}: {}", procfs::refusal(tid))))
-            }
         }
     }
 }

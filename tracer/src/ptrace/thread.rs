@@ -2,24 +2,24 @@
 
 use libc::user_regs_struct;
 
+use super::memory::TraceeMemory;
 use crate::arch::native;
-use crate::memory::{Memory, ProcessMemory};
+use crate::memory::Memory;
 use crate::probes::Thread;
 use crate::syscalls;
 
 const VECTOR_SET_SIZE: usize = 512;
 
 pub(super) struct TracedThread<'a> {
-    tid: i32,
     registers: &'a user_regs_struct,
-    memory: &'a ProcessMemory,
+    memory: TraceeMemory<'a>,
     /// These cost a system call, so they are read only when an argument needs them.
     vectors: Option<Box<[u8; VECTOR_SET_SIZE]>>,
 }
 
 impl<'a> TracedThread<'a> {
-    pub fn new(tid: i32, registers: &'a user_regs_struct, memory: &'a ProcessMemory) -> Self {
-        Self { tid, registers, memory, vectors: None }
+    pub fn new(registers: &'a user_regs_struct, memory: TraceeMemory<'a>) -> Self {
+        Self { registers, memory, vectors: None }
     }
 }
 
@@ -36,7 +36,8 @@ impl Thread for TracedThread<'_> {
 
     fn vector(&mut self, number: u8) -> Option<[u8; 16]> {
         if self.vectors.is_none() {
-            self.vectors = syscalls::register_bytes(self.tid, libc::NT_PRFPREG).ok().map(Box::new);
+            self.vectors =
+                syscalls::register_bytes(self.memory.tid, libc::NT_PRFPREG).ok().map(Box::new);
         }
         let vectors =
             &self.vectors.as_ref().filter(|_| number < native::VECTORS)?[native::FIRST_VECTOR..];
@@ -44,6 +45,6 @@ impl Thread for TracedThread<'_> {
     }
 
     fn thread_pointer(&mut self) -> Option<u64> {
-        native::thread_pointer(self.registers, self.tid)
+        native::thread_pointer(self.registers, self.memory.tid)
     }
 }

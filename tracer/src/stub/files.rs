@@ -7,13 +7,12 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use usdt_notes::FileBytes;
-
 use super::protocol::Connection;
 use crate::arch::Machine;
+use crate::excerpt::open_regular;
 use crate::image::Image;
+use crate::module::Module;
 use crate::options::Options;
-use crate::probes::Module;
 use crate::problem::{Problem, ProblemKind};
 
 const LONGEST_LIST: usize = 10_000;
@@ -42,10 +41,9 @@ impl Files<'_> {
             (file.entry(), file.interpreter().map(|path| self.locate(path)))
         });
         let program =
-            Module { image, bias: value(libc::AT_ENTRY).unwrap_or(entry).wrapping_sub(entry) };
-        let loader = loader.and_then(|path| {
-            Some(Module { image: self.image(&path)?, bias: value(libc::AT_BASE)? })
-        });
+            Module::new(image, value(libc::AT_ENTRY).unwrap_or(entry).wrapping_sub(entry));
+        let loader =
+            loader.and_then(|path| Some(Module::new(self.image(&path)?, value(libc::AT_BASE)?)));
         Ok([program].into_iter().chain(loader).collect())
     }
 
@@ -77,7 +75,7 @@ impl Files<'_> {
                 .filter(|&bias| first.iter().all(|known| known.bias != bias));
             if let Some(bias) = bias.filter(|_| name.contains(&b'/')) {
                 let image = self.image(&self.locate(name));
-                modules.extend(image.map(|image| Module { image, bias }));
+                modules.extend(image.map(|image| Module::new(image, bias)));
             }
             next = field(stub, link, NEXT);
         }
@@ -95,10 +93,11 @@ impl Files<'_> {
         let read = || {
             let (name, warn) =
                 (path.display().to_string(), &mut |problem| self.problems.push(problem));
-            let bytes = FileBytes::open(path)
+            open_regular(path)
+                .and_then(|file| Image::read(name.clone(), &file, self.machine, self.options, warn))
                 .map_err(|error| warn(Problem::in_file(ProblemKind::UntracedFile, &name, error)))
-                .ok()?;
-            Image::read(name, bytes, self.machine, self.options, warn).map(Arc::new)
+                .ok()?
+                .map(Arc::new)
         };
         self.images.entry(path.to_owned()).or_insert_with(read).clone()
     }

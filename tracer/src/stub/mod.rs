@@ -20,9 +20,10 @@ use usdt_notes::Architecture;
 use crate::arch::{Machine, machine};
 use crate::error::{During, Error, Result};
 use crate::memory::Memory;
+use crate::module::Module;
 use crate::notice::{Listener, Notice, report};
 use crate::options::Options;
-use crate::probes::{Module, Probes, Thread};
+use crate::probes::{Probes, Thread};
 use crate::problem::Problem;
 use files::Files;
 use protocol::{Connection, to_hex};
@@ -193,9 +194,15 @@ impl Session<'_, '_> {
                 continue;
             };
             let tid = u32::from_str_radix(thread, 16).unwrap_or(pid);
-            reached.hits(&mut stopped, (pid, tid), self.files.options, |hit| {
-                self.reporter.tell(Notice::Hit(hit));
-            });
+            reached.hits(
+                &mut stopped,
+                (pid, tid),
+                crate::syscalls::now(),
+                self.files.options,
+                |hit| {
+                    self.reporter.tell(Notice::Hit(hit));
+                },
+            );
             let resume = architecture
                 .byte_order()
                 .encode(reached.resume_address(), architecture.word_size());
@@ -229,11 +236,13 @@ impl Session<'_, '_> {
     fn load(&mut self, modules: Vec<Module>) -> io::Result<()> {
         let length = self.files.machine.breakpoint.len();
         let raised = to_hex(&self.files.machine.architecture.byte_order().encode(1, 2));
-        for gone in self.probes.modules.iter().filter(|module| !modules.contains(module)) {
+        for gone in self.probes.modules.values().filter(|module| !modules.contains(module)) {
             gone.traps()
                 .try_for_each(|(at, _)| self.stub.command(&format!("z0,{at:x},{length}")))?;
         }
-        for new in modules.iter().filter(|module| !self.probes.modules.contains(module)) {
+        for new in
+            modules.iter().filter(|module| !self.probes.modules.values().any(|old| old == *module))
+        {
             new.traps()
                 .try_for_each(|(at, _)| self.stub.command(&format!("Z0,{at:x},{length}")))?;
             // A semaphore is simply set to 1, as no other tracer can have raised it.
@@ -248,7 +257,7 @@ impl Session<'_, '_> {
         for problem in self.files.problems.drain(..) {
             self.reporter.warn(&problem);
         }
-        self.probes = Probes::new(modules);
+        self.probes = Probes::new(&modules);
         Ok(())
     }
 }

@@ -39,6 +39,8 @@ pub fn serve(watches: &Path, records: &Path, program: &Path) -> Result<ExitStatu
                 let kind = match problem.kind {
                     // The other sites of its probe are still traced.
                     ProblemKind::DeadSite => "warning",
+                    // What comes of it shows in the program's status.
+                    ProblemKind::Disturbed => "warning",
                     ProblemKind::Unfollowed => "unobserved",
                     _ => "refused",
                 };

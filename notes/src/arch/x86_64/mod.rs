@@ -8,7 +8,7 @@ use winnow::combinator::{alt, delimited, opt, preceded, terminated};
 use winnow::token::take_while;
 use winnow::{Parser, Result};
 
-use super::{Definition, Quirks};
+use super::{BpftraceNames, Definition, Quirks};
 use crate::byte_order::ByteOrder;
 use crate::register::{Bank, Register};
 use crate::segment::Segment;
@@ -33,6 +33,16 @@ pub(super) const DEFINITION: Definition = Definition {
         half_register_prefix: None,
         minds_odd_symbols: true,
         minds_missing_offset: false,
+    },
+    bpftrace: BpftraceNames {
+        general: |number| match ["ax", "dx", "cx", "bx", "si", "di", "bp", "sp"]
+            .get(usize::from(number))
+        {
+            Some(&name) => Some(name.to_owned()),
+            None => (number < 16).then(|| format!("r{number}")),
+        },
+        program_counter: "ip",
+        thread_pointer: "curtask->thread.fsbase",
     },
     nop_length,
     got_entry: object::elf::R_X86_64_GLOB_DAT,

@@ -1,81 +1,173 @@
 //! Keeps track of threads and processes as they start, exec and end.
 
-use std::cell::RefCell;
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::io;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use super::{Session, Task};
-use crate::problem::Problem;
-use crate::ptrace::procfs;
-use crate::space::AddressSpace;
-use crate::syscalls::{self, Status};
+use super::space::{Phase, Space, Task};
+use super::{Next, Report, Session};
+use crate::arch::native;
+use crate::ledger::FORK_DELAY;
+use crate::memory::Memory;
+use crate::probes::Probes;
+use crate::problem::{Problem, ProblemKind};
+use crate::procfs;
+use crate::ptrace::memory::TraceeMemory;
+use crate::syscalls::{self, Standing, Status};
+
+/// How long a new process waits for its parent to report it.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+#[derive(Default)]
+pub(super) struct Family {
+    /// New threads that have stopped before their parents reported them.
+    unclaimed: HashMap<i32, (Instant, Report)>,
+    /// The breakpoints of the threads that have ended lately, one of which may have been forking.
+    departed: VecDeque<(Instant, Arc<Probes>)>,
+}
+
+impl Family {
+    pub fn has_unclaimed(&self) -> bool {
+        !self.unclaimed.is_empty()
+    }
+}
 
 impl Session<'_> {
-    /// Takes a report from a thread whose parent has not reported it yet. It returns the task if
-    /// the thread is in a known process; a new process has to wait for its parent.
-    pub(super) fn meet_unknown_thread(&mut self, tid: i32, status: Status) -> Option<Task> {
-        let pid = procfs::process_of(tid).filter(|_| !matches!(status, Status::Ended(_)));
-        let sibling = self.tasks.values().find(|task| Some(task.pid) == pid).cloned();
-        match (pid, &sibling) {
-            (Some(_), None) => drop(self.unclaimed.insert(tid, (procfs::parent_of(tid), status))),
-            (_, Some(task)) => {
-                drop((self.tasks.insert(tid, task.clone()), self.already_met.insert(tid)))
-            }
-            (None, None) => drop((self.unclaimed.remove(&tid), self.already_met.insert(tid))),
+    /// Takes a report from a thread whose parent has not reported it yet, and which has to wait.
+    pub(super) fn meet_stranger(&mut self, report: Report) -> Option<Next> {
+        self.family.unclaimed.remove(&report.tid);
+        match report.status {
+            Status::Ended(_) => {}
+            Status::Exiting => return Some(Next::Run(0)),
+            _ => drop(self.family.unclaimed.insert(report.tid, (Instant::now(), report))),
         }
-        sibling
+        None
     }
 
-    /// `parent` is stopped in the system call that has started `tid`, unless it was killed there.
-    pub(super) fn adopt(&mut self, tid: i32, parent: i32, task: &Task) {
-        if self.already_met.remove(&tid) {
-            return;
+    /// `tid` is stopped in the system call that has started a thread or a process.
+    pub(super) fn adopt_child_of(
+        &mut self,
+        tid: i32,
+        task: &Task,
+        is_vfork: bool,
+    ) -> io::Result<()> {
+        let child = syscalls::event_tid(tid)?;
+        if syscalls::standing(Some(child)) == Standing::Stranger {
+            return Ok(());
         }
-        let pid = procfs::process_of(tid).unwrap_or(tid);
-        let space = task.space.as_ref().and_then(|shared| {
-            let space = shared.borrow();
-            if pid == task.pid || procfs::is_sharing_memory(parent, &space.memory) == Some(true) {
-                return Some(shared.clone());
-            }
-            Some(Rc::new(RefCell::new(space.fork(tid).ok()?)))
-        });
-        let child = Task { pid, space };
-        if self.is_detaching {
-            self.restore(tid, &child);
-        }
-        self.tasks.insert(tid, child);
-        self.reports.extend(self.unclaimed.remove(&tid).map(|(_, status)| (tid, status)));
+        let new = if syscalls::is_thread_of(task.pid, child) {
+            task.clone()
+        } else if shares_memory(tid, task)?.unwrap_or(is_vfork) {
+            Task { pid: child, space: task.space.clone() }
+        } else if self.tasks.contains_key(&child) {
+            // It was taken for an orphan, as this report was late.
+            return Ok(());
+        } else {
+            Task::new(child, self.fork(&task.space.borrow(), child))
+        };
+        self.adopt(child, new);
+        Ok(())
     }
 
-    /// A parent that is killed while it forks never reports the child.
+    fn fork(&mut self, parent: &Space, child: i32) -> Space {
+        let file = self.memory_files.open(child);
+        let mut memory = TraceeMemory::new(child, &file);
+        let ledger = parent.ledger.fork(&mut memory);
+        let first_breakpoint = ledger.probes.breakpoints.keys().next();
+        if file.is_none() && first_breakpoint.is_some_and(|&address| !memory.is_open(address)) {
+            self.warn(&Problem::new(ProblemKind::DoubtfulSite, format!(
+                "process {child} is undumpable, so without root only arguments in registers can be read"
+            )));
+        }
+        let phase = match parent.phase {
+            Phase::Attaching | Phase::Unscanned => Phase::Unscanned,
+            Phase::Armed | Phase::Restored => Phase::Armed,
+            Phase::Stuck => Phase::Stuck,
+        };
+        Space { ledger, file, loader: parent.loader.clone(), ..Space::new(phase) }
+    }
+
+    fn adopt(&mut self, tid: i32, task: Task) {
+        self.tasks.insert(tid, task);
+        if let Some((_, report)) = self.family.unclaimed.remove(&tid) {
+            self.reports.push_front(report);
+        }
+    }
+
+    /// A parent that is killed while it forks never reports the child. The child's memory then has
+    /// to show whose breakpoints it has. A thread needs no such help, as it dies with its parent.
+    pub(super) fn adopt_orphans(&mut self) {
+        let Family { unclaimed, departed } = &mut self.family;
+        while departed.front().is_some_and(|(when, _)| when.elapsed() > FORK_DELAY) {
+            departed.pop_front();
+        }
+        unclaimed.retain(|&tid, _| syscalls::standing(Some(tid)) != Standing::Stranger);
+        let overdue = unclaimed.iter().filter(|(_, (since, _))| since.elapsed() > PATIENCE);
+        let orphans = overdue.map(|(&tid, _)| tid).filter(|&tid| syscalls::is_thread_of(tid, tid));
+        for orphan in Vec::from_iter(orphans) {
+            let file = self.memory_files.open(orphan);
+            let (mut space, mut tried) = (Space::new(Phase::Unscanned), HashSet::new());
+            let living = self.tasks.values().map(|task| task.space.borrow().ledger.probes.clone());
+            let departed = self.family.departed.iter().rev().map(|(_, probes)| probes.clone());
+            for probes in departed.chain(living).filter(|probes| tried.insert(Arc::as_ptr(probes)))
+            {
+                space
+                    .ledger
+                    .claim(probes.breakpoints.iter(), &mut TraceeMemory::new(orphan, &file));
+            }
+            self.adopt(orphan, Task::new(orphan, Space { file, ..space }));
+        }
+    }
+
     pub(super) fn forget(&mut self, tid: i32) {
         let Some(task) = self.tasks.remove(&tid) else { return };
-        if self.tasks.values().all(|other| other.pid != task.pid) {
-            let is_last = self.tasks.is_empty();
-            let orphans = self
-                .unclaimed
-                .iter()
-                .filter(|(_, (parent, _))| is_last || *parent == Some(task.pid));
-            for orphan in orphans.map(|(&orphan, _)| orphan).collect::<Vec<_>>() {
-                self.adopt(orphan, tid, &task);
-            }
+        let (probes, departed) =
+            (task.space.borrow().ledger.probes.clone(), &mut self.family.departed);
+        if departed.back().is_some_and(|(_, latest)| Arc::ptr_eq(latest, &probes)) {
+            departed.pop_back();
         }
+        departed.push_back((Instant::now(), probes));
     }
 
     /// Whichever thread calls exec takes on the id of the main one.
     pub(super) fn exec(&mut self, pid: i32) -> io::Result<()> {
-        self.tasks.remove(&syscalls::event_tid(pid)?);
-        let space = (!self.is_detaching)
-            .then(|| AddressSpace::open(pid))
-            .transpose()
-            .unwrap_or_else(|error| {
-                self.warn(&Problem::unfollowed(format!("process {pid} is not traced: {error}")));
-                None
-            });
-        let task = Task { pid, space: space.map(|space| Rc::new(RefCell::new(space))) };
-        self.refresh(pid, &task);
-        self.tasks.insert(pid, task);
-        self.announce_ready();
+        self.forget(pid);
+        let task = Task::new(pid, Space::new(Phase::Unscanned));
+        self.tasks.insert(pid, task.clone());
+        let former = syscalls::event_tid(pid)?;
+        if former != pid {
+            self.forget(former);
+        }
+        self.arm_if_unscanned(pid, &task);
+        if let Some(program) = procfs::privileges_withheld(pid) {
+            let message =
+                "it runs without its set-ID privileges, as it does under any tracer but root's";
+            self.warn(&Problem::in_file(
+                ProblemKind::Disturbed,
+                &program.to_string_lossy(),
+                message,
+            ));
+        }
+        if self.is_own_command {
+            self.announce_ready();
+        }
         Ok(())
     }
+}
+
+/// Whether the process that `tid` is just starting shares its memory, if its system call tells.
+fn shares_memory(tid: i32, task: &Task) -> io::Result<Option<bool>> {
+    let Some(registers) = syscalls::registers(tid)? else { return Ok(None) };
+    let (number, argument) = native::system_call(&registers);
+    let mut flags = argument.to_ne_bytes();
+    let is_read = match number {
+        libc::SYS_clone => true,
+        libc::SYS_clone3 => {
+            TraceeMemory::new(tid, &task.space.borrow().file).read(argument, &mut flags)
+                == flags.len()
+        }
+        _ => return Ok(native::PLAIN_FORKS.iter().find(|(fork, _)| *fork == number).map(|f| f.1)),
+    };
+    Ok(is_read.then(|| u64::from_ne_bytes(flags) & libc::CLONE_VM as u64 != 0))
 }

@@ -1,215 +1,253 @@
 //! Answers every stop of every traced thread.
 //!
-//! Breakpoints go in and out while threads run, as one write replaces a whole instruction or its
-//! first byte. Detaching therefore restores the code first, and then lets each thread go as soon
-//! as it has stopped with no breakpoint's signal still to come.
+//! One rule keeps a process safe: a thread is let go only when its address space has been restored,
+//! and it has no breakpoint's signal still to come.
 
+mod attaching;
 mod breakpoints;
+mod detaching;
 mod family;
+mod space;
 
 use std::any::Any;
-use std::cell::RefCell;
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::panic::AssertUnwindSafe;
-use std::process::ExitStatus;
-use std::rc::Rc;
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
 
 use super::keep_awake::KeepAwake;
-use super::start::{self, Seized};
-use super::{PAUSE, Target, procfs};
-use crate::error::{During, Result};
+use super::memory::MemoryFiles;
+use super::{TICK, start};
+use crate::error::{During, Error, Result};
+use crate::images::Images;
 use crate::notice::{Ending, Listener, Notice, report};
 use crate::options::Options;
 use crate::problem::Problem;
-use crate::space::{AddressSpace, Images};
-use crate::syscalls::{self, Status};
+use crate::syscalls::{self, Standing, Status};
+use family::Family;
+use space::{Phase, Space, Task};
 
-#[derive(Clone)]
-struct Task {
-    pid: i32,
-    /// `None` if its memory is closed to us.
-    space: Option<Rc<RefCell<AddressSpace>>>,
+/// One change in one thread.
+#[derive(Clone, Copy)]
+struct Report {
+    tid: i32,
+    status: Status,
+    /// When we collected it, as [`syscalls::now`] gives it.
+    time: u64,
+}
+
+/// How a thread goes on from a stop.
+#[derive(Clone, Copy)]
+enum Next {
+    /// It runs, and gets this signal unless that is 0.
+    Run(i32),
+    /// Job control has stopped it.
+    StayStopped,
 }
 
 pub(super) struct Session<'a> {
     options: &'a Options,
     listen: Listener<'a>,
     images: Images,
+    memory_files: MemoryFiles,
     root: i32,
     root_status: Option<ExitStatus>,
+    /// Whether we started the process, so that it dies with us.
+    is_own_command: bool,
     tasks: HashMap<i32, Task>,
-    /// The stops that have been collected and not yet answered.
-    reports: VecDeque<(i32, Status)>,
-    /// New processes that have stopped before their parents reported them, with their parents.
-    unclaimed: HashMap<i32, (Option<i32>, Status)>,
-    /// New threads that came and went before their parents reported them.
-    already_met: HashSet<i32>,
+    family: Family,
+    /// The reports that have been collected and not yet answered.
+    reports: VecDeque<Report>,
+    latest_tick: Instant,
     is_ready: bool,
     should_stop: bool,
-    is_detaching: bool,
+    detaching_since: Option<Instant>,
+    /// Whether a thread that cannot stop has been left for the kernel to let go.
+    has_abandoned: bool,
+    has_warned_of_leak_checker: bool,
     keep_awake: KeepAwake,
-    /// An error, and a panic of the listener, are held back until the process has been restored.
-    error: Option<io::Error>,
+    /// An error, and a panic of the listener, are held back until every process has been restored.
+    error: Option<Error>,
     panic: Option<Box<dyn Any + Send>>,
 }
 
 impl<'a> Session<'a> {
-    pub fn start(options: &'a Options, target: Target, listen: Listener<'a>) -> Result<Self> {
-        let mut session = Self {
+    pub fn new(options: &'a Options, listen: Listener<'a>) -> Result<Self> {
+        Ok(Self {
             options,
             listen,
             images: Images::default(),
+            memory_files: MemoryFiles::new().during("trace")?,
             root: 0,
             root_status: None,
+            is_own_command: false,
             tasks: HashMap::new(),
+            family: Family::default(),
             reports: VecDeque::new(),
-            unclaimed: HashMap::new(),
-            already_met: HashSet::new(),
+            latest_tick: Instant::now(),
             is_ready: false,
             should_stop: false,
-            is_detaching: false,
+            detaching_since: None,
+            has_abandoned: false,
+            has_warned_of_leak_checker: false,
+            keep_awake: KeepAwake::new(),
             error: None,
             panic: None,
-            keep_awake: KeepAwake::new(),
-        };
-        match target {
-            Target::Command(command) => {
-                session.root = start::spawn(*command)?;
-                session.tasks.insert(session.root, Task { pid: session.root, space: None });
-            }
-            Target::Process(pid) => {
-                let attached = session.attach(pid.cast_signed());
-                if attached.is_err() {
-                    session.should_stop = true;
-                    let _ = session.serve();
-                }
-                attached.during(format!("attach to process {pid}"))?;
-            }
-        }
-        Ok(session)
+        })
     }
 
-    fn attach(&mut self, tid: i32) -> io::Result<()> {
-        self.root = procfs::process_of(tid).unwrap_or(tid);
-        let mut seized = Seized::default();
-        let attached = seized.attach(self.root);
-        let live = seized.threads.iter().copied().find(|&tid| !procfs::has_ended(tid));
-        let space = attached.and_then(|()| AddressSpace::open(live.unwrap_or(self.root)));
-        let (space, result) = space.map_or_else(|error| (None, Err(error)), |s| (Some(s), Ok(())));
-        let task = Task { pid: self.root, space: space.map(|space| Rc::new(RefCell::new(space))) };
-        self.tasks = seized.threads.into_iter().map(|tid| (tid, task.clone())).collect();
-        self.reports = seized.reports;
-        result?;
-        self.refresh(live.unwrap_or(self.root), &task);
-        self.announce_ready();
+    pub fn spawn(&mut self, command: Command) -> Result<()> {
+        (self.root, self.is_own_command) = (start::spawn(command)?, true);
+        self.tasks.insert(self.root, Task::new(self.root, Space::new(Phase::Armed)));
         Ok(())
     }
 
-    pub fn run(mut self) -> Result<Ending> {
+    /// Attaches to `pids`, if there are any, and traces to the end.
+    pub fn run(mut self, pids: &[i32]) -> Result<Ending> {
+        if let Err(error) = self.attach_all(pids) {
+            self.fail(error);
+        }
         self.serve().during("wait for the process")?;
         if let Some(panic) = self.panic {
             std::panic::resume_unwind(panic);
         }
-        self.error.map_or(Ok(()), Err).during("go on tracing")?;
+        self.error.map_or(Ok(()), Err)?;
         Ok(self.root_status.map_or(Ending::Detached(self.root.cast_unsigned()), Ending::Exited))
     }
 
     fn serve(&mut self) -> io::Result<()> {
-        while !self.tasks.is_empty() || !self.unclaimed.is_empty() {
-            if self.should_stop && !self.is_detaching {
+        // A child whose parent was killed in the fork is ours before anything has told us of it.
+        const PATIENCE: Duration = Duration::from_secs(2);
+        let mut last_busy = Instant::now();
+        loop {
+            if !self.tasks.is_empty() || self.family.has_unclaimed() {
+                last_busy = self.latest_tick;
+            } else if self.has_abandoned
+                || syscalls::standing(None) == Standing::Stranger
+                || last_busy.elapsed() > PATIENCE
+            {
+                return Ok(());
+            }
+            if self.should_stop && self.detaching_since.is_none() {
                 self.begin_detaching();
             }
             match self.next_report()? {
-                Some((tid, status)) => {
-                    self.answer(tid, status).unwrap_or_else(|error| self.fail(tid, error))
-                }
-                None if self.is_detaching => {
-                    let ended = self.tasks.keys().copied().filter(|&tid| procfs::has_ended(tid));
-                    // It may have ended just now, with its status still to be collected.
-                    for tid in ended.collect::<Vec<_>>() {
-                        self.reports.extend(syscalls::wait(false)?);
-                        if self.reports.is_empty() {
-                            self.forget(tid);
-                        }
-                    }
-                    std::thread::sleep(PAUSE);
-                }
-                None => self.tell(Notice::Idle),
+                Some(report) => self.answer(report),
+                None => self.abandon_those_that_cannot_stop(),
             }
-        }
-        Ok(())
-    }
-
-    /// A thread can be killed at any time, and then reports that next. Any other error ends tracing.
-    fn fail(&mut self, tid: i32, error: io::Error) {
-        if error.raw_os_error() != Some(libc::ESRCH) {
-            (self.error, self.should_stop) = (Some(error), true);
-            let _ = syscalls::resume(tid, 0);
         }
     }
 
-    /// Takes all that have stopped before answering any: the kernel would favour the same few.
-    fn next_report(&mut self) -> io::Result<Option<(i32, Status)>> {
-        if self.reports.is_empty() {
-            while self.reports.is_empty() && self.keep_awake.should_poll() {
-                self.reports.extend(syscalls::wait(false)?);
+    /// Ends tracing. Only the first error is kept, as the others mostly follow from it.
+    fn fail(&mut self, error: Error) {
+        self.error.get_or_insert(error);
+        self.should_stop = true;
+    }
+
+    /// `None` once in each tick, however busy the threads are.
+    fn next_report(&mut self) -> io::Result<Option<Report>> {
+        while self.reports.is_empty() {
+            if self.latest_tick.elapsed() >= TICK {
+                self.latest_tick = Instant::now();
+                self.adopt_orphans();
+                self.tell(Notice::Idle);
+                return Ok(None);
             }
-            if self.reports.is_empty() {
-                self.reports.extend(syscalls::wait(!self.is_detaching)?);
-            }
-            while let Some(Ok(Some(report))) = (self.tasks.len() > 1).then(|| syscalls::wait(false))
-            {
-                self.reports.push_back(report);
+            match self.collect(!self.keep_awake.should_poll()) {
+                // A thread that was seized can vanish without a word when another calls exec.
+                Err(error) if error.raw_os_error() == Some(libc::ECHILD) => return Ok(None),
+                // All that have stopped are taken at once, or the kernel would favour the same few.
+                Ok(true) => while self.tasks.len() > 1 && self.collect(false).unwrap_or(false) {},
+                result => drop(result?),
             }
         }
         Ok(self.reports.pop_front())
     }
 
-    fn answer(&mut self, tid: i32, status: Status) -> io::Result<()> {
-        let Some(task) =
-            self.tasks.get(&tid).cloned().or_else(|| self.meet_unknown_thread(tid, status))
-        else {
-            return Ok(());
-        };
-        let mut signal = 0;
-        self.keep_awake.note_stop();
-        match status {
-            Status::Ended(raw) => {
-                self.forget(tid);
-                if let Some(status) = self.status_of_root(tid, raw) {
-                    self.root_status = Some(status);
-                    self.tell(Notice::Exited { status });
-                }
-                return Ok(());
-            }
-            Status::GroupStop if !self.is_detaching => return syscalls::listen(tid),
-            Status::Signal(libc::SIGTRAP) if self.take_breakpoint(tid, &task)? => {}
-            Status::Signal(number) => signal = number,
-            Status::Started => self.adopt(syscalls::event_tid(tid)?, tid, &task),
-            Status::Exec => self.exec(tid)?,
-            Status::Paused | Status::GroupStop => {}
+    /// Returns whether there was a report.
+    fn collect(&mut self, may_block: bool) -> io::Result<bool> {
+        let Some((tid, status)) = syscalls::wait(may_block)? else { return Ok(false) };
+        if status == Status::Exec {
+            // These were from a main thread that is gone, and whose id another has taken.
+            self.reports.retain(|earlier| earlier.tid != tid);
         }
-        if !self.is_detaching || procfs::has_trap_pending(tid) {
-            return syscalls::resume(tid, signal);
-        }
-        syscalls::detach(tid, signal)?;
-        self.tasks.remove(&tid);
-        Ok(())
+        self.reports.push_back(Report { tid, status, time: syscalls::now() });
+        Ok(true)
     }
 
-    /// The status of the first process, if the end of thread `tid` was also the end of that.
-    fn status_of_root(&self, tid: i32, raw: i32) -> Option<ExitStatus> {
-        if self.root_status.is_some() {
-            return None;
+    fn answer(&mut self, report: Report) {
+        if let Some(next) = self.understand(report) {
+            self.let_go(report.tid, next);
         }
-        if tid == self.root {
-            return Some(ExitStatus::from_raw(raw));
+    }
+
+    /// Does all that a report calls for, but leaves the thread stopped. `None` if it needs no answer.
+    fn understand(&mut self, report: Report) -> Option<Next> {
+        let Report { tid, status, .. } = report;
+        let Some(task) = self.tasks.get(&tid).cloned() else { return self.meet_stranger(report) };
+        self.keep_awake.note_stop();
+        let handled = match status {
+            Status::Ended(raw) => {
+                self.end(tid, &task, raw);
+                return None;
+            }
+            Status::GroupStop => return Some(Next::StayStopped),
+            Status::Signal(libc::SIGTRAP) => match self.take_breakpoint(report, &task) {
+                Ok(false) => return Some(Next::Run(libc::SIGTRAP)),
+                taken => taken.map(drop),
+            },
+            Status::Signal(number) => return Some(Next::Run(number)),
+            Status::Started { is_vfork } => self.adopt_child_of(tid, &task, is_vfork),
+            Status::Exec => self.exec(tid),
+            Status::Exiting => {
+                let spared = syscalls::set_dies_with_us(tid, false);
+                self.check(spared.and_then(|()| syscalls::resume(tid, 0)));
+                return None;
+            }
+            Status::Paused => {
+                self.arm_if_unscanned(tid, &task);
+                Ok(())
+            }
+        };
+        self.check(handled);
+        Some(Next::Run(0))
+    }
+
+    fn let_go(&mut self, tid: i32, next: Next) {
+        let result = match next {
+            _ if self.detaching_since.is_some() => self.detach_if_safe(tid, next),
+            Next::Run(signal) => syscalls::resume(tid, signal),
+            Next::StayStopped => syscalls::listen(tid),
+        };
+        self.check(result);
+    }
+
+    fn check(&mut self, result: io::Result<()>) {
+        if let Some(error) = result.err().filter(|error| !syscalls::is_gone(error)) {
+            self.fail(Error::System { action: "go on tracing".into(), error });
+        }
+    }
+
+    fn end(&mut self, tid: i32, task: &Task, raw_status: i32) {
+        self.forget(tid);
+        if self.root_status.is_some() || task.pid != self.root {
+            return;
         }
         // A main thread that had ended before we attached tells its status only to its parent.
-        let has_threads = self.tasks.values().any(|task| task.pid == self.root);
-        (!has_threads && !self.is_detaching).then(ExitStatus::default)
+        let is_last_thread = || {
+            self.detaching_since.is_none()
+                && !self.tasks.contains_key(&self.root)
+                && self.tasks.values().all(|other| other.pid != self.root)
+        };
+        let status = match tid == self.root {
+            true => ExitStatus::from_raw(raw_status),
+            false if is_last_thread() => ExitStatus::default(),
+            false => return,
+        };
+        self.root_status = Some(status);
+        self.tell(Notice::Exited { status });
     }
 
     fn warn(&mut self, problem: &Problem) {
@@ -227,14 +265,6 @@ impl<'a> Session<'a> {
             let answer = std::panic::catch_unwind(AssertUnwindSafe(|| (self.listen)(notice)));
             self.should_stop |= !matches!(answer, Ok(true));
             self.panic = answer.err();
-        }
-    }
-
-    fn begin_detaching(&mut self) {
-        self.is_detaching = true;
-        for (tid, task) in self.tasks.clone() {
-            self.restore(tid, &task);
-            let _ = syscalls::interrupt(tid);
         }
     }
 }

@@ -1,0 +1,105 @@
+//! Expressions for the slots of one site.
+
+use usdt_notes::check::{Effect, Support};
+use usdt_notes::{Architecture, Layout, ProbeFile, Reading, Site};
+
+/// How one site's slots are read.
+pub struct Slots(Vec<(Layout, Result<Access, String>)>);
+
+enum Access {
+    /// As `argN`, which bpftrace has widened already.
+    Numbered,
+    Note(Reading),
+}
+
+/// For each slot that all the sites of a probe have, whether each of `tracers` reads it as `argN`.
+pub fn numbered(sites: &[Site<'_>], architecture: Architecture, tracers: &Support) -> Vec<bool> {
+    let count = sites.iter().map(|site| site.slots().count()).min().unwrap_or(0);
+    let mut readable = vec![true; count.min(tracers.readable_slots(architecture))];
+    for (index, slot) in sites.iter().flat_map(|site| site.slots().enumerate()) {
+        match tracers.effects_of(&slot).into_iter().map(|(_, effect)| effect).max() {
+            // A parser that stumbles may lose count of the slots.
+            Some(Effect::Refused) => return Vec::new(),
+            Some(Effect::Wrong) if index < readable.len() => readable[index] = false,
+            _ => {}
+        }
+    }
+    readable
+}
+
+impl Slots {
+    pub fn new(
+        file: &ProbeFile<'_>,
+        site: &Site<'_>,
+        architecture: Architecture,
+        numbered: &[bool],
+    ) -> Self {
+        let each = file.fetches(site).into_iter().enumerate().map(|(index, fetch)| {
+            let access = match numbered.get(index) {
+                Some(true) => Ok(Access::Numbered),
+                _ => fetch.in_bpftrace(architecture, site.address).map(Access::Note),
+            };
+            (fetch.layout, access)
+        });
+        Self(each.collect())
+    }
+
+    pub fn layout(&self, slot: usize) -> Layout {
+        self.0[slot].0
+    }
+
+    fn access(&self, slot: usize) -> Result<&Access, String> {
+        self.0[slot].1.as_ref().map_err(|cause| format!("arg{slot} cannot be read: {cause}"))
+    }
+
+    /// The value of a slot of up to 8 bytes, widened as its sign says.
+    pub fn word(&self, slot: usize) -> Result<String, String> {
+        let Layout { size, signed, float } = self.layout(slot);
+        let (bits, is_signed) = (8 * size, signed && !float && size.is_power_of_two());
+        Ok(match self.access(slot)? {
+            _ if !(1..=8).contains(&size) => return Err(format!("arg{slot} has {size} bytes")),
+            Access::Numbered => format!("arg{slot}"),
+            Access::Note(Reading::At(address)) if is_signed => {
+                format!("(int64)*(int{bits} *)uptr({address})")
+            }
+            Access::Note(Reading::At(address)) => bytes_at(address, 0, size),
+            Access::Note(Reading::Value(value)) if size == 8 => format!("(uint64){value}"),
+            Access::Note(Reading::Value(value)) if is_signed => {
+                format!("(int64)(int{bits}){value}")
+            }
+            Access::Note(Reading::Value(value)) => {
+                format!("((uint64){value} & {:#x})", (1_u64 << bits) - 1)
+            }
+            Access::Note(_) => return Err(format!("arg{slot} is not understood")),
+        })
+    }
+
+    /// The first `most` words of a slot of any size.
+    pub fn words(&self, slot: usize, most: usize) -> Result<Vec<String>, String> {
+        let size = self.layout(slot).size;
+        match self.access(slot)? {
+            Access::Note(Reading::At(address)) if size > 8 => {
+                let starts = (0..size).step_by(8).take(most);
+                Ok(starts.map(|start| bytes_at(address, start, (size - start).min(8))).collect())
+            }
+            _ => Ok(vec![self.word(slot)?]),
+        }
+    }
+}
+
+/// Up to 8 bytes of memory as an unsigned number. Nothing behind them is read, as it may not be mapped.
+pub fn bytes_at(address: &str, offset: u32, size: u32) -> String {
+    let (mut parts, mut done) = (Vec::new(), 0);
+    while done < size {
+        let piece = 1 << (size - done).ilog2();
+        let place = match offset + done {
+            0 => address.to_owned(),
+            offset => format!("{address} + {offset}"),
+        };
+        let value = format!("*(uint{} *)uptr({place})", 8 * piece);
+        let value = if piece == 8 { value } else { format!("(uint64){value}") };
+        parts.push(if done == 0 { value } else { format!("({value} << {})", 8 * done) });
+        done += piece;
+    }
+    if parts.len() == 1 { parts.remove(0) } else { format!("({})", parts.join(" | ")) }
+}

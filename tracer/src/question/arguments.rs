@@ -1,0 +1,209 @@
+//! The names and types of a site's arguments: the file's own, a provider's, and the user's hints.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::str::FromStr;
+
+use usdt_notes::{Kind, Layout, Site};
+
+/// One argument as its author wrote it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Argument {
+    pub name: Option<String>,
+    pub kind: Kind,
+    /// The slots that hold it. For text, those of its address and of its length.
+    pub slots: Vec<usize>,
+    /// That of its first slot.
+    pub layout: Layout,
+}
+
+/// What an argument can be compared with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    /// One that fits a word. Addresses, `bool`s and `char`s are among them.
+    Integer,
+    Wide,
+    Float,
+    Duration,
+    Text,
+    Opaque,
+}
+
+/// An argument in a provider file.
+#[derive(Clone, Debug)]
+pub struct Declared {
+    pub name: Option<String>,
+    pub kind: Kind,
+}
+
+/// Says that an argument is the address of text: `N`, or `N:M` if another has its length.
+#[derive(Clone, Debug)]
+pub struct StringHint {
+    address: String,
+    length: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Typing {
+    pub strings: Vec<StringHint>,
+    /// By the provider and the name of their probe.
+    pub declared: HashMap<(String, String), Vec<Declared>>,
+}
+
+impl Argument {
+    pub fn of_slot(slot: usize, layout: Layout) -> Self {
+        Self { name: None, kind: Kind::Number, slots: vec![slot], layout }
+    }
+
+    /// Its name, or else that of its first slot.
+    pub fn label(&self) -> String {
+        self.name.clone().unwrap_or_else(|| format!("arg{}", self.slots[0]))
+    }
+
+    pub fn value_type(&self) -> Type {
+        let size = self.layout.size;
+        match self.kind {
+            Kind::CString | Kind::Text | Kind::Bytes => Type::Text,
+            Kind::U128 | Kind::I128 => Type::Wide,
+            Kind::Duration => Type::Duration,
+            Kind::Struct | Kind::Unknown => Type::Opaque,
+            kind if kind == Kind::Float || self.layout.float => match size {
+                4 | 8 => Type::Float,
+                _ => Type::Opaque,
+            },
+            _ if matches!(size, 1 | 2 | 4 | 8) => Type::Integer,
+            _ => Type::Opaque,
+        }
+    }
+}
+
+/// The slot that `argN` stands for.
+pub(super) fn slot_named(name: &str) -> Option<usize> {
+    name.strip_prefix("arg").filter(|digits| !digits.starts_with('+'))?.parse().ok()
+}
+
+impl Typing {
+    /// The site's arguments, and a warning if its provider does not fit it.
+    pub fn arguments(&self, site: &Site<'_>) -> (Vec<Argument>, Option<String>) {
+        let layouts = site.layouts();
+        let own = site
+            .parameters()
+            .into_iter()
+            .map(|parameter| (parameter.name.map(str::to_owned), parameter.kind, parameter.slots));
+        let mut arguments = number(own, &layouts);
+        let key = (site.provider.to_owned(), site.name.to_owned());
+        let mut doubt = None;
+        if let Some(declared) = self.declared.get(&key) {
+            let width =
+                |one: &Declared| 1 + usize::from(matches!(one.kind, Kind::Text | Kind::Bytes));
+            let slots: usize = declared.iter().map(width).sum();
+            let has_own_names = arguments.iter().any(|argument| argument.name.is_some());
+            if !has_own_names && slots == layouts.len() {
+                arguments =
+                    number(declared.iter().map(|d| (d.name.clone(), d.kind, width(d))), &layouts);
+                arguments.iter_mut().for_each(|one| one.kind = fitting_kind(one, site));
+            } else if !has_own_names {
+                doubt = Some(format!(
+                    "{}:{} gets no names or types: its provider declares {slots} slots, and a site has {}",
+                    key.0,
+                    key.1,
+                    layouts.len()
+                ));
+            }
+        }
+        for hint in &self.strings {
+            hint.apply(&mut arguments);
+        }
+        (arguments, doubt)
+    }
+}
+
+/// Gives each argument the next slots. Together they must take all of `layouts`.
+fn number(
+    arguments: impl Iterator<Item = (Option<String>, Kind, usize)>,
+    layouts: &[Layout],
+) -> Vec<Argument> {
+    let mut next = 0;
+    let numbered = arguments.map(|(name, kind, width)| {
+        next += width;
+        Argument {
+            name,
+            kind,
+            slots: (next - width..next).collect(),
+            layout: layouts[next - width],
+        }
+    });
+    numbered.collect()
+}
+
+/// A declared type counts only where the slot can hold it. The program may have passed another.
+fn fitting_kind(argument: &Argument, site: &Site<'_>) -> Kind {
+    let Layout { size, signed, float } = argument.layout;
+    let is_word = site.architecture.is_some_and(|known| known.word_size() == size as usize);
+    let fits = match argument.kind {
+        Kind::Float => float || !signed,
+        Kind::Bool => size == 1,
+        Kind::CString | Kind::Pointer | Kind::Text | Kind::Bytes => is_word && !float,
+        _ => true,
+    };
+    match argument.slots.len() {
+        _ if fits => argument.kind,
+        1 => Kind::Number,
+        _ => Kind::Unknown,
+    }
+}
+
+impl StringHint {
+    pub fn c_string(slot: usize) -> Self {
+        Self { address: format!("arg{slot}"), length: None }
+    }
+
+    /// Changes nothing if the site lacks one of the two.
+    fn apply(&self, arguments: &mut [Argument]) {
+        let find = |name: &str| {
+            let named = arguments.iter().position(|one| one.name.as_deref() == Some(name));
+            let numbered =
+                || arguments.iter().position(|one| slot_named(name) == Some(one.slots[0]));
+            named.or_else(numbered).filter(|&index| arguments[index].slots.len() == 1)
+        };
+        let Some(address) = find(&self.address) else { return };
+        match self.length.as_deref().map(find) {
+            None => arguments[address].kind = Kind::CString,
+            Some(Some(length)) if arguments[length].value_type() == Type::Integer => {
+                let slot = arguments[length].slots[0];
+                arguments[address].kind = Kind::Text;
+                arguments[address].slots.push(slot);
+            }
+            Some(_) => {}
+        }
+    }
+}
+
+impl FromStr for StringHint {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let name = |part: &str| match part.parse::<usize>() {
+            Ok(slot) => Ok(format!("arg{slot}")),
+            Err(_) if super::syntax::is_name(part) => Ok(part.to_owned()),
+            Err(_) => {
+                Err("write a slot or a name, such as 0, or an address and a length, such as 0:1")
+            }
+        };
+        let (address, length) = text.split_once(':').map_or((text, None), |(a, b)| (a, Some(b)));
+        Ok(Self { address: name(address)?, length: length.map(name).transpose()? })
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Integer => "a number",
+            Self::Wide => "a 128-bit number",
+            Self::Float => "a float",
+            Self::Duration => "a duration",
+            Self::Text => "a string",
+            Self::Opaque => "a struct, or another run of bytes",
+        })
+    }
+}

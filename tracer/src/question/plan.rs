@@ -1,0 +1,255 @@
+//! Looks up a question's names at one site, and checks their types.
+
+use usdt_notes::{Kind, Layout, Pattern};
+
+use super::arguments::{Argument, Type, slot_named};
+use super::condition::{Comparison, Condition};
+use super::syntax::{Filter, Term};
+
+/// A question as the user has put it.
+#[derive(Debug, Default)]
+pub struct Asked {
+    /// If there are none, every probe is chosen, or with a latency just its two.
+    pub patterns: Vec<Pattern>,
+    pub filter: Option<Filter>,
+    pub summary: Summary,
+    /// The names whose values make a group's key.
+    pub group_by: Vec<String>,
+    /// The names that the user's own action needs.
+    pub bound: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub enum Summary {
+    /// Each hit stands for itself.
+    #[default]
+    None,
+    Count,
+    /// Of the argument of this name.
+    Histogram(String),
+    /// The time between two hits with the same `keys` in one process, or without keys in one thread.
+    Latency {
+        start: Pattern,
+        done: Pattern,
+        keys: Vec<String>,
+    },
+}
+
+/// Why a site is of interest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Roles {
+    pub is_start: bool,
+    pub is_done: bool,
+}
+
+/// What to read at a hit of one site. In a latency, what its start lacks is read at its end, so
+/// there a site may lack the filter or a part of the key.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    pub roles: Roles,
+    pub arguments: Vec<Argument>,
+    pub filter: Option<Condition<Operand>>,
+    pub group_by: Vec<Option<Source>>,
+    /// What the histogram is of.
+    pub measured: Option<Source>,
+    /// What pairs a start with its end.
+    pub pair_by: Vec<Source>,
+    pub bound: Vec<Source>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    Pid,
+    Tid,
+    Argument(Argument),
+}
+
+/// The left side of a comparison is always a source. A duration counts in nanoseconds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operand {
+    Source(Source),
+    Integer(i128),
+    Float(f64),
+    Text(Vec<u8>),
+}
+
+/// Why a site cannot serve a part of the question.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Misfit {
+    /// It has the name, but with another type. This is the whole sentence.
+    Type(String),
+    Lacks(String),
+}
+
+/// The part of the question that a misfit is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Part {
+    Filter,
+    Group(usize),
+    /// One without which the site is of no use.
+    Essential,
+}
+
+impl Roles {
+    pub fn is_in_pair(self) -> bool {
+        self.is_start || self.is_done
+    }
+}
+
+impl Source {
+    pub fn value_type(&self) -> Type {
+        match self {
+            Self::Pid | Self::Tid => Type::Integer,
+            Self::Argument(argument) => argument.value_type(),
+        }
+    }
+}
+
+impl Asked {
+    /// `None` unless the probe is chosen.
+    pub(super) fn roles(&self, provider: &str, name: &str) -> Option<Roles> {
+        let matches = |pattern: &Pattern| pattern.matches(provider, name);
+        let (is_start, is_done, is_default) = match &self.summary {
+            Summary::Latency { start, done, .. } => (matches(start), matches(done), false),
+            _ => (false, false, self.patterns.is_empty()),
+        };
+        let is_chosen = is_start || is_done || is_default || self.patterns.iter().any(matches);
+        is_chosen.then_some(Roles { is_start, is_done })
+    }
+
+    pub(super) fn plan(
+        &self,
+        roles: Roles,
+        arguments: Vec<Argument>,
+    ) -> (Plan, Vec<(Part, Misfit)>) {
+        let mut lookup = Lookup { arguments: &arguments, misfits: Vec::new() };
+        let filter = self.filter.as_ref().and_then(|Filter(condition)| {
+            let checked =
+                condition.try_map(&mut |left, how, right| compare(&arguments, left, how, right));
+            lookup.keep(Part::Filter, checked)
+        });
+        let groups = self.group_by.iter().enumerate();
+        let group_by = groups.map(|(index, name)| lookup.find(Part::Group(index), name)).collect();
+        let (mut measured, mut pair_by) = (None, Vec::new());
+        match &self.summary {
+            Summary::Histogram(name) => {
+                measured = lookup.keep(Part::Essential, measure(&arguments, name))
+            }
+            Summary::Latency { keys, .. } if roles.is_in_pair() => pair_by = lookup.find_all(keys),
+            _ => {}
+        }
+        let (bound, misfits) = (lookup.find_all(&self.bound), lookup.misfits);
+        (Plan { roles, arguments, filter, group_by, measured, pair_by, bound }, misfits)
+    }
+}
+
+struct Lookup<'a> {
+    arguments: &'a [Argument],
+    misfits: Vec<(Part, Misfit)>,
+}
+
+impl Lookup<'_> {
+    fn keep<T>(&mut self, part: Part, result: Result<T, Misfit>) -> Option<T> {
+        result.map_err(|misfit| self.misfits.push((part, misfit))).ok()
+    }
+
+    fn find(&mut self, part: Part, name: &str) -> Option<Source> {
+        self.keep(part, source(self.arguments, name))
+    }
+
+    fn find_all(&mut self, names: &[String]) -> Vec<Source> {
+        names.iter().filter_map(|name| self.find(Part::Essential, name)).collect()
+    }
+}
+
+/// An argument's own name comes before `argN`, `pid` and `tid`.
+fn source(arguments: &[Argument], name: &str) -> Result<Source, Misfit> {
+    let by_slot = || {
+        let slot = slot_named(name)?;
+        let whole = arguments.iter().find(|one| one.slots[0] == slot).cloned();
+        // The second slot of a pair is a length, nanoseconds, or the upper half of a value.
+        let second = || {
+            let pair = arguments.iter().find(|one| one.slots.contains(&slot))?;
+            let layout = Layout { size: 8, signed: pair.kind == Kind::I128, float: false };
+            Some(Argument::of_slot(slot, layout))
+        };
+        whole.or_else(second)
+    };
+    let named = arguments.iter().find(|one| one.name.as_deref() == Some(name)).cloned();
+    match (named.or_else(by_slot), name) {
+        (Some(argument), _) => Ok(Source::Argument(argument)),
+        (None, "pid") => Ok(Source::Pid),
+        (None, "tid") => Ok(Source::Tid),
+        (None, _) => Err(Misfit::Lacks(name.to_owned())),
+    }
+}
+
+fn measure(arguments: &[Argument], name: &str) -> Result<Source, Misfit> {
+    let source = source(arguments, name)?;
+    match source.value_type() {
+        Type::Integer | Type::Duration => Ok(source),
+        other => Err(Misfit::Type(format!(
+            "`{name}` is {other}, and a histogram is of whole numbers or durations; `--by {name}` counts its values"
+        ))),
+    }
+}
+
+fn compare(
+    arguments: &[Argument],
+    left: &Term,
+    how: Comparison,
+    right: &Term,
+) -> Result<Condition<Operand>, Misfit> {
+    let name = match (left, right) {
+        (Term::Name(name), _) => name,
+        (_, Term::Name(_)) => return compare(arguments, right, how.mirrored(), left),
+        _ => return Err(Misfit::Type("a comparison needs an argument on one side".into())),
+    };
+    let own = source(arguments, name)?;
+    let own_type = own.value_type();
+    let (other, other_type) = match right {
+        Term::Name(other) => {
+            let other = source(arguments, other)?;
+            (Operand::Source(other.clone()), other.value_type())
+        }
+        Term::Integer(value) => (Operand::Integer(*value), Type::Integer),
+        Term::Nanoseconds(value) => (Operand::Integer(*value), Type::Duration),
+        Term::Float(value) => (Operand::Float(*value), Type::Float),
+        Term::Text(text) => match only_char(text).filter(|_| is_char(&own)) {
+            Some(c) => (Operand::Integer(u32::from(c).into()), Type::Integer),
+            None => (Operand::Text(text.clone()), Type::Text),
+        },
+    };
+    let is_number = |one| matches!(one, Type::Integer | Type::Wide | Type::Float);
+    let remedy = match (own_type, other_type, &own) {
+        (Type::Text, Type::Text, _) if matches!(other, Operand::Source(_)) => {
+            "; compare it with a string in quotes".to_owned()
+        }
+        (Type::Text, Type::Text, _) if !matches!(how, Comparison::Equal | Comparison::Unequal) => {
+            format!(" by `{}`; strings have only `==` and `!=`", how.symbol())
+        }
+        (Type::Text, Type::Text, _) | (Type::Duration, Type::Duration, _) => String::new(),
+        _ if is_number(own_type) && is_number(other_type) => String::new(),
+        (Type::Text, ..) => "; put a string in quotes".to_owned(),
+        (Type::Duration, ..) => "; give a unit, as in 10ms".to_owned(),
+        (Type::Integer, Type::Text, Source::Argument(argument)) if argument.layout.size == 8 => {
+            format!("; if it is the address of text, add `--string {}`", argument.slots[0])
+        }
+        _ => "; the two must be alike".to_owned(),
+    };
+    if remedy.is_empty() {
+        return Ok(Condition::Compare(Operand::Source(own), how, other));
+    }
+    Err(Misfit::Type(format!(
+        "`{name}` is {own_type}, and cannot be compared with {other_type}{remedy}"
+    )))
+}
+
+fn is_char(source: &Source) -> bool {
+    matches!(source, Source::Argument(one) if one.kind == Kind::Char || one.kind == Kind::Number && one.layout.size == 1)
+}
+
+fn only_char(text: &[u8]) -> Option<char> {
+    let mut chars = std::str::from_utf8(text).ok()?.chars();
+    chars.next().filter(|_| chars.next().is_none())
+}
