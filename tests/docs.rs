@@ -2,7 +2,8 @@
 //!
 //! A code block whose opening line names a file is written to it. In a `console` block, each `$`
 //! line is run, and must print the lines after it; a line that ends in `...` may go on. The pages
-//! show x86-64, so addresses, operands, process ids and the folder are not compared.
+//! show x86-64, so addresses, operands, process ids and the folder are not compared. Nor are times,
+//! or the bars of a histogram.
 //!
 //! A page with `sudo` lines is two tests. One runs all but those lines. The other runs the whole
 //! page, and is ignored unless this is root, who alone is not asked for a password.
@@ -16,12 +17,15 @@ use regex::Regex;
 const KIT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// Each page that has examples, after the name of its test.
-const PAGES: [(&str, &str); 9] = [
+const PAGES: &[(&str, &str)] = &[
     ("readme", "README.md"),
     ("rust", "docs/rust.md"),
     ("c", "docs/c.md"),
     ("providers", "docs/providers.md"),
     ("inspecting", "docs/inspecting.md"),
+    ("tracing", "docs/tracing.md"),
+    ("questions", "docs/questions.md"),
+    ("scripts", "docs/scripts.md"),
     ("cases", "docs/cases.md"),
     ("matrix", "docs/matrix.md"),
     ("matrix_reference", "docs/matrix-reference.md"),
@@ -31,7 +35,7 @@ const PAGES: [(&str, &str); 9] = [
 fn main() {
     let is_root = nix::unistd::geteuid().is_root();
     let mut trials = Vec::new();
-    for (name, page) in PAGES {
+    for &(name, page) in PAGES {
         let trial = |name: String, with_sudo| {
             Trial::test(name.clone(), move || {
                 follow(&name, page, with_sudo);
@@ -52,10 +56,14 @@ fn read(page: &str) -> String {
 
 fn comparable(text: &str, folder: &Path) -> Vec<String> {
     static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?m)^0x[0-9a-f]+ +(0x[0-9a-f]+)?|@(\[[^\]]*\]|[^\s`]+)|^\d+( \d+)? (?<probe>\w+:)|"[pt]id":\d+"#).unwrap()
+        Regex::new(r#"(?m)^0x[0-9a-f]+ +(0x[0-9a-f]+)?|(?<size>\b\d+f?)@(\[[^\]]*\]|[^\s`]+)|^\d+( \d+)? (?<probe>\w+:)|"[pt]id":\d+"#).unwrap()
+    });
+    static TIMES: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)count \d+, min|\b[\d.]+[num]?s\b|(^ *\[[\d.]+\w*, .*\n?)+").unwrap()
     });
     let text = text.replace(folder.to_str().unwrap(), "/home/you");
-    let text = VARIABLE.replace_all(&text, "#$probe");
+    let text = VARIABLE.replace_all(&text, "$size#$probe");
+    let text = TIMES.replace_all(&text, "~");
     text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
 }
 

@@ -70,21 +70,30 @@ pub fn trace(scratch: &Scratch) -> Result<()> {
     scratch.write("loop.c", source)?;
     scratch.write("loop.gdb", "break -probe-stap bench:hit\ncommands\nsilent\nprintf \"bench:hit %ld %d\\n\", $_probe_arg0, $_probe_arg1\ncontinue\nend\nrun\n")?;
     scratch.shell("gcc-12 -O2 loop.c -o loop")?;
+    scratch.write("count.gdb", "set $count = 0\nbreak -probe-stap bench:hit\ncondition 1 $_probe_arg0 >= 1000 && ++$count < 0\nrun\nprintf \"%d  bench:hit\\n\", $count\n")?;
+    const PRINTED: &str = "grep -c 'bench:hit [0-9]* 2$' events";
+    const COUNTED: &str = "awk '$2 == \"bench:hit\" { print $1 + 1000 }' events";
     let tracers = [
-        ("\"$USDT\" trace -o events --", 100_000),
-        ("\"$USDT\" trace >events --", 100_000),
-        ("gdb -batch -nx -x loop.gdb >events --args", 5000),
+        ("\"$USDT\" trace -o events --", 100_000, PRINTED),
+        ("\"$USDT\" trace >events --", 100_000, PRINTED),
+        ("gdb -batch -nx -x loop.gdb >events --args", 5000, PRINTED),
+        ("\"$USDT\" trace --where 'arg0 >= 1000' --count >events --", 100_000, COUNTED),
+        ("gdb -batch -nx -x count.gdb >events --args", 5000, COUNTED),
     ];
-    let [to_file, to_output, gdb] = least(3, &tracers, |(tracer, hits)| {
-        let printed = scratch.shell(&format!(
-            "{tracer} ./loop {hits}; grep -c 'bench:hit [0-9]* 2$' events; cat seconds"
-        ))?;
-        let (count, seconds) = printed.split_once('\n').unwrap_or_default();
-        ensure!(count == hits.to_string(), "`{tracer}` printed {count} of {hits} hits");
-        Ok(seconds.parse()?)
-    })?;
+    let [to_file, to_output, gdb, counting, gdb_counting] =
+        least(3, &tracers, |(tracer, hits, check)| {
+            let printed =
+                scratch.shell(&format!("{tracer} ./loop {hits}; {check}; cat seconds"))?;
+            let (count, seconds) = printed.split_once('\n').unwrap_or_default();
+            ensure!(count == hits.to_string(), "`{tracer}` saw {count} of {hits} hits");
+            Ok(seconds.parse()?)
+        })?;
     heading(&["", "hits a second", "gdb", "faster by"]);
-    for (name, time) in [("`usdt trace -o FILE`", to_file), ("`usdt trace >FILE`", to_output)] {
+    for (name, time, gdb) in [
+        ("`usdt trace -o FILE`", to_file, gdb),
+        ("`usdt trace >FILE`", to_output, gdb),
+        ("`usdt trace --where EXPR --count`", counting, gdb_counting),
+    ] {
         println!("| {name} | {:.0} | {:.0} | {:.0}× |", 1.0 / time, 1.0 / gdb, gdb / time);
     }
     Ok(())

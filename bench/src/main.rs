@@ -2,6 +2,7 @@
 
 mod builds;
 mod commands;
+mod growth;
 mod hits;
 mod instructions;
 mod matrix;
@@ -15,13 +16,14 @@ use scratch::Scratch;
 type Row = fn(&Scratch) -> Result<()>;
 
 /// The matrix comes last, as the kernel goes on detaching its probes for a while.
-const ROWS: [(&str, Row); 8] = [
+const ROWS: [(&str, Row); 9] = [
     ("instructions", instructions::run),
     ("builds", builds::run),
     ("hits", hits::run),
     ("header", commands::header),
     ("list", commands::list),
     ("trace", commands::trace),
+    ("growth", growth::run),
     ("matrix", matrix::speed),
     ("scale", matrix::scale),
 ];
