@@ -140,6 +140,16 @@ fn a_child_that_ends_beside_a_hit_neither_doubles_nor_hides_it() {
 }
 
 #[test]
+fn a_stopped_child_stays_so_or_the_cell_is_a_skip() {
+    const BODY: &str = "int status, child = fork(); if (!child) { raise(SIGSTOP); USDT(t, at, 2); _exit(0); } \
+        waitpid(child, &status, WUNTRACED); USDT(t, at, 1); kill(child, SIGCONT); wait(0);";
+    let examples = [&example("right", &[1, 2], BODY, ""), &example("wrong", &[2, 1], BODY, "")];
+    let outcomes = outcomes(&examples, NATIVE, &["libbpf-1.5", "gdb-16", "builtin"]);
+    assert_eq!(outcomes["right"], ["pass", "skip", "pass"]);
+    assert_eq!(outcomes["wrong"], ["events", "skip", "events"]);
+}
+
+#[test]
 fn a_programs_own_sigtrap_reaches_it() {
     const BODY: &str = "signal(SIGTRAP, on_signal); raise(SIGTRAP); USDT(t, at, caught);";
     let examples = [&example("right", &[5], BODY, "pass"), &example("wrong", &[0], BODY, "events")];

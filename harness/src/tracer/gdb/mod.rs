@@ -92,6 +92,9 @@ impl TracerFamily for Gdb {
 
 fn trace_of(job: &Job, index: usize, records: RequestRecords) -> Result<Trace, Problem> {
     const KILLED: i32 = 128 + 9;
+    if let Some(reason) = records.unobserved {
+        return Err(Problem::new(Cause::Unobservable(reason)));
+    }
     let said = || records::lines_of(records.text.as_deref().unwrap_or_default());
     let printed = |name| job.read(&format!("{index}.{name}"));
     let status = match (records.status, printed("late")) {

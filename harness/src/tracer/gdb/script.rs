@@ -36,7 +36,13 @@ pub(super) fn script(index: usize, request: &Request<'_>) -> String {
     for event in ["load", "exec"] {
         let _ = writeln!(script, "catch {event}\ncondition $bpnum ($is_hit = 1)");
     }
-    let mut actions = String::new();
+    script += "set $is_stopping = 0\ncatch signal SIGSTOP SIGTSTP SIGTTIN SIGTTOU\n\
+               condition $bpnum ($is_stopping = 1, $is_hit = 1)\n";
+    let reason = "gdb lets a process run on that a signal has stopped";
+    let mut actions = format!(
+        "if $is_stopping\n{}loop_break\nend\n",
+        record(&format!("unobserved {index} {reason}"), "")
+    );
     for (watch, (probe, reads)) in request.watches.iter().enumerate() {
         // A breakpoint that may wait for a library would hide that gdb has found no such probe.
         let pending = if request.files_of(probe).all(|file| file == "main") { "off" } else { "on" };
@@ -56,7 +62,7 @@ pub(super) fn script(index: usize, request: &Request<'_>) -> String {
          while $_thread != 0 || $_inferior != 1\n\
          if $_thread == 0\n{AFTER_A_CHILD}loop_continue\nend\n\
          if !$is_hit\nsignal SIGTRAP\nloop_continue\nend\n\
-         {actions}{SKIP_THE_NOP}{END_ALONE}set $is_hit = 0\nenable\ncontinue\nend\n{exit}"
+         {actions}{SKIP_THE_NOP}{END_ALONE}set $is_hit = 0\nenable\ncontinue\nend\nif !$is_stopping\n{exit}end\n"
     )
 }
 
