@@ -339,3 +339,22 @@ fn the_leak_checker_is_named_with_its_remedy() {
     let command = sandbox.command(USDT, &["trace", "-e", "a", "./p"]);
     assert_eq!(Run::of(&command.env("LSAN_OPTIONS", "detect_leaks=0")).exits(0).stderr, "");
 }
+
+#[test]
+fn a_pipe_without_a_reader_can_be_given_up_and_counts_print_on_a_signal() {
+    let sandbox = build(
+        "",
+        r#"say("up"); await_byte(); USDT(a, b); USDT(a, b); say("done"); return serve();"#,
+    );
+    sandbox.run("mkfifo -m 666 pipe").exits(0);
+    let mut daemon = Daemon::start(&sandbox);
+    let pid = daemon.0.id().to_string();
+    let waiting = ["-k", "60", "0.5", "./usdt", "trace", "-o", "pipe", "-p", &pid];
+    Run::of(&sandbox.command("timeout", &waiting)).exits(124);
+
+    let (mut tracer, _) = daemon.attach(&sandbox, &["--count"]);
+    assert_eq!(daemon.step(), "done\n");
+    send(&tracer, Signal::SIGINT);
+    assert!(read_to_string(tracer.stdout.take().unwrap()).unwrap().contains(" 2  a:b\n"));
+    assert_eq!((finish(tracer).0, daemon.end()), (Some(0), Some(5)));
+}

@@ -37,7 +37,7 @@ const EXAMPLES: &[Example] = &[
         &["@all: 3", "@http_request__done[500, GET]: 3"]),
     ("--where 'path != \"/ab\" && !(id < 3 || 9 < id)' --count", || json!([[[], 4]]), &["@http_request__start: 4"]),
     // A negative number is below any unsigned one, and no unsigned one is below 0.
-    ("--where 'delta < id && id > -1 && delta <= -1' --count", || json!([[[], 2]]), &["@http_request__done: 2"]),
+    ("--where 'delta < id && id > -1 && delta <= -1 && delta < 5000000000' --count", || json!([[[], 2]]), &["@http_request__done: 2"]),
     ("--hist delta", || json!([[[], 10]]),
         &["@http_request__done_delta:", r"/^\(\.\.\., 0\) +2 /", r"/^\[0\] +1 /", r"/^\[1\] +1 /", r"/^\[2, 4\) +2 /", r"/^\[4, 8\) +4 /"]),
     ("LATENCY --where 'path == \"/abc\"' --by path,status --count", || json!([[["/abc", 200], 1], [["/abc", 500], 1]]),
@@ -72,7 +72,16 @@ fn trace_gives_the_known_answers() {
 fn and_so_does_each_bpftrace() {
     let sandbox = workload();
     let time = r#"/^\d+\.\d{9} \d+ http:request__start id=6 path=".ab"$/"#;
-    let others: [(_, &[_]); 4] = [
+    let others: [(_, &[_]); 5] = [
+        (
+            "-e big --hist arg0",
+            &[
+                "@big_value_arg0:",
+                r"/^\[2G, 4G\) +1 /",
+                "@big_value_arg0_times_4G:",
+                r"/^\[256, 512\) +1 /",
+            ],
+        ),
         ("-e request-start --where 'id == 6' --time", &[time]),
         (
             "-e request-start --where 'id == 9' --limit 3",
@@ -114,7 +123,10 @@ fn counts_and_histograms_are_drawn_and_hits_have_times() {
     );
     assert_eq!(trace(&sandbox, "--hist delta").exits(0).stdout, expected);
     trace(&sandbox, "--latency job:start job:done")
-        .says(&["2 starts are left out", "includes the tracer's own"]);
+        .says(&["for want of --key: 2", "includes the tracer's own"]);
+
+    trace(&sandbox, "--latency job:start job:done --key id").says(&["when tracing did: 1"]);
+    trace(&sandbox, "--where 'path == \"/abc\"' --limit 1 --count").says(&[" 2  http"]);
 
     let lines = trace(&sandbox, "-e http --where 'id == 9' --time").exits(0).stdout;
     let times = Vec::from_iter(
@@ -133,7 +145,7 @@ fn a_mistake_is_an_error_with_a_suggestion_on_both_engines() {
     for (flags, message) in [
         (
             "--where 'stats > 1'",
-            "no argument `stats` in http:request__done, http:request__start, job:done, job:start; did you mean `status`?",
+            "no argument `stats` in big:value, http:request__done, http:request__start, job:done, job:start; did you mean `status`?",
         ),
         ("--by pth", "did you mean `path`?"),
         (
@@ -163,6 +175,20 @@ fn a_mistake_is_an_error_with_a_suggestion_on_both_engines() {
         .run("usdt trace --by id ./p")
         .exits(2)
         .says(&["use arg0, arg1, arg2, arg3, or give names with `--provider`"]);
+}
+
+#[test]
+fn a_flag_that_matches_nothing_is_named() {
+    let sandbox = workload();
+    sandbox.write("other.d", "provider htp { probe request__start(int id); };");
+    let flags = "-e job -e request-dnoe --string 7 --provider other.d";
+    for line in [format!("usdt trace {flags} ./p"), format!("usdt script p {flags}")] {
+        sandbox.run(&line).exits(0).says(&[
+            "matches `request-dnoe`; did you mean",
+            "`--string arg7` fits no",
+            "for `htp`",
+        ]);
+    }
 }
 
 #[test]

@@ -23,6 +23,10 @@ pub struct Answer {
     pub unreadable: u64,
     /// How many starts were followed by another before their end.
     pub overtaken: u64,
+    /// How many starts still waited when it was finished.
+    pub unended: u64,
+    /// How many ends had no start.
+    pub unstarted: u64,
 }
 
 /// The hits of one probe that have one key. For a latency, the probe is its start.
@@ -53,7 +57,16 @@ struct Start {
 impl Answer {
     pub fn new(question: Arc<Question>, lists_hits: bool) -> Self {
         let (groups, starts) = (HashMap::new(), HashMap::new());
-        Self { question, lists_hits, groups, starts, unreadable: 0, overtaken: 0 }
+        Self {
+            question,
+            lists_hits,
+            groups,
+            starts,
+            unreadable: 0,
+            overtaken: 0,
+            unended: 0,
+            unstarted: 0,
+        }
     }
 
     /// Takes a hit from a tracer that was [asked](crate::Tracer::ask) the same question.
@@ -99,7 +112,7 @@ impl Answer {
                 self.overtaken += 1;
                 start.event.map(Listed::Hit).into_iter().for_each(&mut *list);
             }
-            None => {}
+            None => self.unstarted += u64::from(!plan.roles.is_start),
         }
         if plan.roles.is_start && self.passes(plan, hit) {
             let start = Start {
@@ -163,6 +176,7 @@ impl Answer {
     /// The groups, with the greatest value or else the greatest count first. Each start that never
     /// saw its end is listed by itself.
     pub fn finish(&mut self, list: &mut impl FnMut(Listed)) -> Vec<Group> {
+        self.unended = self.starts.len() as u64;
         self.starts.drain().filter_map(|(_, start)| start.event).map(Listed::Hit).for_each(list);
         let mut groups = Vec::from_iter(self.groups.drain());
         let rank = |group: &Group| (group.histogram.greatest, group.count);
@@ -192,12 +206,18 @@ fn whole_number(value: &Value) -> Option<i128> {
 
 /// `None` if what can be read of the values does not decide it.
 fn compare(left: &Operand, how: Comparison, right: &Operand, hit: &mut Hit<'_>) -> Option<bool> {
+    // Text is read as far as the comparison needs, whatever is printed of it.
+    let limit = hit.limit;
+    if let Operand::Text(wanted) = right {
+        hit.limit = wanted.len() + 1;
+    }
     let [left, right] = [left, right].map(|operand| match operand {
         Operand::Source(source) => read(source, hit),
         Operand::Integer(value) => Value::Int(*value),
         Operand::Float(value) => Value::F64(*value),
         Operand::Text(bytes) => Value::Bytes(bytes.clone()),
     });
+    hit.limit = limit;
     let order = match (&left, &right) {
         (Value::Text(text), Value::Bytes(wanted)) => Some(text.as_bytes().cmp(wanted)),
         (Value::Bytes(bytes), Value::Bytes(wanted)) => Some(bytes.cmp(wanted)),

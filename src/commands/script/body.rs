@@ -6,7 +6,7 @@ use usdt_trace::question::{Asked, Plan, Source, Summary};
 
 use super::printing;
 use super::quoting::{identifier, label};
-use super::values::Values;
+use super::values::{Number, Values};
 
 /// Writes bodies, and keeps what they need of the rest of the script.
 pub struct Bodies<'a> {
@@ -14,6 +14,7 @@ pub struct Bodies<'a> {
     pub shows_time: bool,
     /// Whether figures are wanted in place of a drawing.
     pub shows_figures: bool,
+    pub has_short_histograms: bool,
     pub action: Option<&'a str>,
     /// What the starts of a latency have of the question. The rest is read at its ends.
     pub start_has_filter: bool,
@@ -47,7 +48,7 @@ impl Bodies<'_> {
             }
             (Summary::Histogram(of), _, Some(source)) => {
                 let map = format!("{}_{}", self.map_of(provider, name), identifier(of));
-                self.measure(&map, &key, &values.number(source)?.text, false)
+                self.measure(&map, &key, &values.number(source)?, false)
             }
             (Summary::Count, ..) => {
                 let map = self.map_of(provider, name);
@@ -78,13 +79,30 @@ impl Bodies<'_> {
     }
 
     /// Older versions of `max()` start from 0, so it serves only where no value is negative.
-    fn measure(&self, map: &str, key: &[String], value: &str, has_max: bool) -> Vec<String> {
-        let aggregate = |suffix, function| {
-            format!("{} = {function}({value});", entry(&format!("{map}{suffix}"), key))
+    fn measure(&self, map: &str, key: &[String], value: &Number, has_max: bool) -> Vec<String> {
+        let (text, cast) = (&value.text, if value.is_signed { "(int64)" } else { "(uint64)" });
+        let aggregate =
+            |suffix, call: String| format!("{} = {call};", entry(&format!("{map}{suffix}"), key));
+        let mut lines = if self.shows_figures {
+            let greatest = has_max.then(|| aggregate("_max", format!("max({text})")));
+            [aggregate("", format!("stats({text})"))].into_iter().chain(greatest).collect()
+        } else if value.is_signed && !self.has_short_histograms {
+            vec![aggregate("", format!("hist({text})"))]
+        } else {
+            // In 0.17 the last bucket ends at 4G, and any version takes 2⁶³ for negative.
+            vec![
+                format!("if ({text} > {cast}{}) {{", u32::MAX),
+                format!(
+                    "\t{}",
+                    aggregate("_times_4G", format!("hist((uint64){text} / 4294967296)"))
+                ),
+                "} else {".to_owned(),
+                format!("\t{}", aggregate("", format!("hist({text})"))),
+                "}".to_owned(),
+            ]
         };
-        let shape = if self.shows_figures { aggregate("", "stats") } else { aggregate("", "hist") };
-        let greatest = (has_max && self.shows_figures).then(|| aggregate("_max", "max"));
-        [shape].into_iter().chain(greatest).chain(total(key)).collect()
+        lines.extend(total(key));
+        lines
     }
 
     fn pair(&mut self, plan: &Plan, values: &Values<'_>) -> Written {
@@ -130,8 +148,9 @@ impl Bodies<'_> {
         if plan.roles.is_done {
             let key = (0..plan.group_by.len())
                 .map(|index| if is_saved(&index) { Ok(saved(index)) } else { own(index) });
-            let measured = self.measure("latency_ns", &key.collect::<Written>()?, "$elapsed", true);
-            ending.push(format!("$elapsed = nsecs - {started};"));
+            let elapsed = Number { text: "$elapsed".to_owned(), is_signed: true };
+            let measured = self.measure("latency_ns", &key.collect::<Written>()?, &elapsed, true);
+            ending.push(format!("$elapsed = (int64)(nsecs - {started});"));
             ending.extend(only_if(filter(!self.start_has_filter)?, measured));
         }
         let entries =

@@ -29,6 +29,11 @@ pub fn uses_libbpf(tracer: &str) -> bool {
     is_at_least(tracer, WITH_LIBBPF)
 }
 
+/// Whether this column has room for more programs, longer strings and greater values than 0.17.
+pub fn is_roomy(tracer: &str) -> bool {
+    is_at_least(tracer, ROOMY)
+}
+
 fn is_at_least(tracer: &str, oldest: &str) -> bool {
     let version = |name: &str| {
         Vec::from_iter(name.split(['-', '.']).filter_map(|part| part.parse::<u32>().ok()))
@@ -40,7 +45,7 @@ impl Size {
     /// A sentence for each limit of `tracer` that is passed, with its remedy.
     pub fn excesses(&self, tracer: &str) -> Vec<String> {
         let (Self { programs, specs, .. }, mut excesses) = (self, Vec::new());
-        let is_roomy = is_at_least(tracer, ROOMY);
+        let is_roomy = is_roomy(tracer);
         let most_programs = if is_roomy { 1024 } else { 512 };
         if *programs > most_programs {
             excesses.push(format!(

@@ -75,10 +75,14 @@ pub fn run(options: &Options) -> Result<Status> {
         probes.extend(more);
         status = status.max(if is_whole { Status::Well } else { Status::Faulty });
     }
-    if let Some(fault) = question.fault() {
+    let fault = question.fault();
+    let unused = question.unused(fault.is_some());
+    for warning in unused.iter().chain(&question.take_warnings()) {
+        remark(format_args!("warning: {warning}"));
+    }
+    if let Some(fault) = fault {
         bail!("{}", fault.message);
     }
-    question.take_warnings().iter().for_each(|warning| remark(format_args!("warning: {warning}")));
     let Some(script) = script(options, &question, &probes, &tracers, &pids)? else {
         complain("bpftrace can read none of these probes; `usdt trace` can");
         return Ok(Status::Faulty);
@@ -101,7 +105,11 @@ fn processes(options: &Options) -> Result<Vec<u32>> {
         return Ok(Vec::new());
     }
     let descendants = usdt_trace::descendants(&options.pid)?;
-    if !options.children && !descendants.is_empty() {
+    if options.children {
+        remark(
+            "note: children that start later are not seen; for those, name the file in place of -p",
+        );
+    } else if !descendants.is_empty() {
         let count = descendants.len();
         remark(format_args!(
             "warning: children that are running are left out ({count}); --children takes them"
@@ -142,6 +150,7 @@ fn script(
         asked: &question.asked,
         shows_time: options.question.time,
         shows_figures: options.question.count,
+        has_short_histograms: !tracers.tracers().iter().all(|tracer| limits::is_roomy(tracer)),
         action: options.action.as_deref(),
         start_has_filter: starts.iter().any(|plan| plan.filter.is_some()),
         start_has_key: (0..question.asked.group_by.len()).map(is_at_start).collect(),

@@ -149,9 +149,10 @@ impl Values<'_> {
     }
 }
 
-/// In some versions, the length that `str()` takes counts a NUL. There, a length of 1 gives no text.
+/// In some versions, the length that `str()` takes counts a NUL. There, a length of 1 gives no text,
+/// as address 0 always does. A plain `""` would draw a warning from 0.17.
 fn counted_text(address: &str, length: &str) -> String {
-    format!("str({address}, (uint64){length} + (uint64)(!strncmp(str({address}, 1), \"\", 1)))")
+    format!("str({address}, (uint64){length} + (uint64)(str({address}, 1) == str(uptr(0), 1)))")
 }
 
 fn truth(holds: bool) -> String {
@@ -164,7 +165,10 @@ fn compare_with_literal(left: &Number, how: Comparison, right: i128) -> String {
     let (text, symbol) = (&left.text, how.symbol());
     match (right, left.is_signed) {
         _ if !range.contains(&right) => truth(how.holds(Some(0.cmp(&right)))),
-        (..-0x7fff_ffff, _) => format!("{text} {symbol} (int64){:#x}", right as i64),
+        // 0.23 takes a wider literal for unsigned, and then compares so.
+        (..-0x7fff_ffff | 0x8000_0000.., true) => {
+            format!("{text} {symbol} (int64){:#x}", right as i64)
+        }
         (_, true) => format!("{text} {symbol} {right}"),
         (_, false) => format!("{text} {symbol} (uint64){right}"),
     }

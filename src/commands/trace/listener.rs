@@ -1,24 +1,20 @@
 //! Turns the tracer's notices into output, and decides when to stop.
 
-use std::fmt::Display;
-use std::io::Write;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result, anyhow};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
-use usdt_harness::text::printable_line;
-use usdt_trace::answer::{Answer, Listed};
+use usdt_trace::answer::Answer;
 use usdt_trace::question::{Question, Summary};
 use usdt_trace::{Ending, Notice, ProblemKind};
 
 use super::front::Worker;
-use super::json::Row;
 use super::outlet::{Destination, Outlet};
-use super::timeline::Timeline;
+use super::outlets::Outlets;
 use super::{Options, overhead, summary};
-use crate::output::{Status, json_line};
+use crate::output::Status;
 
 /// The most output that may wait for a reader.
 const QUEUE_LIMIT: usize = 64 << 20;
@@ -42,13 +38,6 @@ pub struct Listener<'a> {
     is_unrestored: bool,
 }
 
-struct Outlets {
-    events: Outlet,
-    remarks: Outlet,
-    timeline: Option<(Timeline, Outlet)>,
-    buffer: Vec<u8>,
-}
-
 impl<'a> Listener<'a> {
     pub fn new(
         options: &'a Options,
@@ -58,13 +47,7 @@ impl<'a> Listener<'a> {
         timeline: Option<Destination>,
     ) -> Result<Self> {
         let lists_hits = timeline.is_some() || matches!(question.asked.summary, Summary::None);
-        let timeline = timeline.map(Outlet::new).transpose()?;
-        let outlets = Outlets {
-            events: Outlet::new(events)?,
-            remarks: Outlet::new(Destination::stderr()?)?,
-            timeline: timeline.map(|outlet| (Timeline::new(&question.asked.summary), outlet)),
-            buffer: Vec::new(),
-        };
+        let outlets = Outlets::new(events, timeline, &question.asked.summary)?;
         // Files are emptied only when tracing has begun, so that a mistake costs no earlier trace.
         outlets.results().for_each(|outlet| outlet.hold(true));
         Ok(Self {
@@ -131,7 +114,9 @@ impl<'a> Listener<'a> {
                 "attached to process {pid}{more}; sites traced: {}",
                 self.sites
             ));
-            if let Some(fault) = fault.filter(|_| self.needs_names()) {
+            if let Some(fault) =
+                fault.filter(|_| self.needs_names() || !self.question.asked.patterns.is_empty())
+            {
                 outlets.remark(format_args!("warning: so far, {}", fault.message));
             }
         }
@@ -208,50 +193,47 @@ impl<'a> Listener<'a> {
             self.worker.is_impatient()
                 || self.worker.stop_request().is_some() && stalled > READER_PATIENCE
         };
-        let Outlets { events, remarks, timeline, .. } = outlets;
-        for outlet in
-            [events].into_iter().chain(timeline.map(|(_, outlet)| outlet)).filter(|_| self.is_ready)
-        {
-            outlet.drain_to(0, gives_up);
-            let lost = format!("bytes of events were not written, as {} was not read", outlet.name);
-            match outlet.close() {
-                Ok(0) => {}
+        // Before tracing has begun, the files are not ours to write to.
+        for closed in if self.is_ready { outlets.drain_results(gives_up) } else { Vec::new() } {
+            match closed {
+                Ok(None) => {}
                 // The status of a command that is interrupted says that its trace is not whole.
-                Ok(size) if self.has_command() => {
-                    send_line(&remarks, format_args!("warning: {size} {lost}"))
+                Ok(Some(loss)) if self.has_command() => {
+                    outlets.remark(format_args!("warning: {loss}"))
                 }
-                Ok(size) => errors.push(anyhow!("{size} {lost}")),
+                Ok(Some(loss)) => errors.push(anyhow!("{loss}")),
                 Err(error) => errors.push(error),
             }
         }
-        errors.iter().for_each(|error| send_line(&remarks, format_args!("error: {error:#}")));
-        remarks.drain_to(0, gives_up);
-        // There is nowhere left to tell of a failure of standard error.
-        drop(remarks.close());
+        errors.iter().for_each(|error| outlets.remark(format_args!("error: {error:#}")));
+        outlets.remarks.drain_to(0, gives_up);
         errors.is_empty()
     }
 
     fn sum_up(&mut self, outlets: &mut Outlets) -> Result<()> {
         let groups = self.answer.finish(&mut |one| outlets.list(one, self.options));
-        if let Some((timeline, outlet)) = &mut outlets.timeline {
-            outlet.send(timeline.end().as_bytes());
-        }
+        outlets.end_timeline();
         let asked = &self.question.asked;
         for line in summary::lines(&groups, asked, self.options)? {
             outlets.events.send((line + "\n").as_bytes());
         }
-        let mut warnings = self.question.take_warnings();
+        let mut warnings = self.question.unused(self.needs_names());
+        warnings.extend(self.question.take_warnings());
+        let Answer { unreadable, overtaken, unended, unstarted, .. } = self.answer;
         for (count, what) in [
             (
-                self.answer.unreadable,
-                "hits are left out, as a value that the question needs could not be read",
+                unreadable,
+                "hits that are left out, as a value that the question needs could not be read",
             ),
             (
-                self.answer.overtaken,
-                "starts are left out, as another came before their end; --key tells them apart",
+                overtaken,
+                "starts that another replaced before their end, as after an error or for want of --key",
             ),
+            (unended, "starts that had not ended when tracing did"),
+            // Some are to be expected after attaching, or with a filter.
+            (if groups.is_empty() { unstarted } else { 0 }, "ends that had no start"),
         ] {
-            warnings.extend((count > 0).then(|| format!("{count} {what}")));
+            warnings.extend((count > 0).then(|| format!("{what}: {count}")));
         }
         warnings.iter().for_each(|warning| outlets.remark(format_args!("warning: {warning}")));
         if matches!(asked.summary, Summary::Latency { .. }) && !groups.is_empty() {
@@ -265,36 +247,4 @@ impl<'a> Listener<'a> {
         }
         Ok(())
     }
-}
-
-impl Outlets {
-    fn results(&self) -> impl Iterator<Item = &Outlet> {
-        [&self.events].into_iter().chain(self.timeline.as_ref().map(|(_, outlet)| outlet))
-    }
-
-    fn remark(&self, message: impl Display) {
-        send_line(&self.remarks, message);
-    }
-
-    fn list(&mut self, listed: Listed, options: &Options) {
-        if let Some((timeline, outlet)) = &mut self.timeline {
-            return outlet.send(timeline.entries(&listed).as_bytes());
-        }
-        let Listed::Hit(event) = listed else { return };
-        let line = &mut self.buffer;
-        line.clear();
-        // These writes go to memory, and cannot fail.
-        if options.question.time && !options.json {
-            _ = write!(line, "{}.{:09} ", event.time / 1_000_000_000, event.time % 1_000_000_000);
-        }
-        _ = match options.json {
-            true => writeln!(line, "{}", json_line(&Row(&event)).unwrap_or_default()),
-            false => writeln!(line, "{} {} {event}", event.pid, event.tid),
-        };
-        self.events.send(line);
-    }
-}
-
-fn send_line(outlet: &Outlet, message: impl Display) {
-    outlet.send(format!("{}\n", printable_line(&message.to_string())).as_bytes());
 }

@@ -7,6 +7,7 @@ mod front;
 mod json;
 mod listener;
 mod outlet;
+mod outlets;
 pub mod overhead;
 mod signals;
 mod summary;

@@ -149,15 +149,21 @@ impl Outlet {
     }
 
     /// Returns how many bytes were not written. A reader that has gone, as under `| head`, is no error.
-    pub fn close(self) -> Result<usize> {
+    pub fn outcome(&self) -> Result<usize> {
         let mut queue = self.line.lock();
-        queue.is_closed = true;
-        self.flush();
         match queue.error.take() {
             None => Ok(queue.size),
             Some(error) if error.kind() == ErrorKind::BrokenPipe => Ok(0),
             Some(error) => Err(error).with_context(|| format!("cannot write to {}", self.name)),
         }
+    }
+}
+
+impl Drop for Outlet {
+    /// The thread then ends, and with it our hold on the file.
+    fn drop(&mut self) {
+        self.line.lock().is_closed = true;
+        self.flush();
     }
 }
 

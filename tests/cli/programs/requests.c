@@ -19,5 +19,7 @@ int main(int argc, char **argv)
 		DTRACE_PROBE1(job, start, id);
 	for (uint64_t id = argc; id <= 2; id++)
 		DTRACE_PROBE1(job, done, id);
+	DTRACE_PROBE1(big, value, 0xffffffffL * argc);
+	DTRACE_PROBE1(big, value, (1L << 40) * argc);
 	return 0;
 }

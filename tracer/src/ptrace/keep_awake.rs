@@ -41,13 +41,16 @@ impl KeepAwake {
             return;
         }
         self.stops.fetch_add(1, Ordering::Relaxed);
-        let start = || {
-            let stops = Arc::clone(&self.stops);
-            std::thread::spawn(move || spin_while_busy(&stops)).thread().clone()
-        };
-        if self.in_a_row >= BURST {
-            self.companion.get_or_insert_with(start).unpark();
+        if self.in_a_row < BURST {
+            return;
         }
+        if self.companion.is_none() {
+            // Without the thread, as at the limit on processes, tracing is only slower.
+            let stops = Arc::clone(&self.stops);
+            let started = std::thread::Builder::new().spawn(move || spin_while_busy(&stops));
+            self.companion = started.ok().map(|handle| handle.thread().clone());
+        }
+        self.companion.iter().for_each(Thread::unpark);
     }
 
     /// With more processors than that, the tracer keeps its own awake by polling.

@@ -50,6 +50,13 @@ pub struct Typing {
     pub declared: HashMap<(String, String), Vec<Declared>>,
 }
 
+pub(crate) struct Fit {
+    /// The positions of the hints that the site has the arguments for.
+    pub used_hints: Vec<usize>,
+    /// A warning, if its provider does not fit it.
+    pub doubt: Option<String>,
+}
+
 impl Argument {
     pub fn of_slot(slot: usize, layout: Layout) -> Self {
         Self { name: None, kind: Kind::Number, slots: vec![slot], layout }
@@ -83,8 +90,8 @@ pub(super) fn slot_named(name: &str) -> Option<usize> {
 }
 
 impl Typing {
-    /// The site's arguments, and a warning if its provider does not fit it.
-    pub fn arguments(&self, site: &Site<'_>) -> (Vec<Argument>, Option<String>) {
+    /// The site's arguments, and what came of this typing there.
+    pub(crate) fn arguments(&self, site: &Site<'_>) -> (Vec<Argument>, Fit) {
         let layouts = site.layouts();
         let own = site
             .parameters()
@@ -111,10 +118,10 @@ impl Typing {
                 ));
             }
         }
-        for hint in &self.strings {
-            hint.apply(&mut arguments);
-        }
-        (arguments, doubt)
+        let used_hints =
+            (0..self.strings.len()).filter(|&index| self.strings[index].apply(&mut arguments));
+        let fit = Fit { used_hints: used_hints.collect(), doubt };
+        (arguments, fit)
     }
 }
 
@@ -158,15 +165,15 @@ impl StringHint {
         Self { address: format!("arg{slot}"), length: None }
     }
 
-    /// Changes nothing if the site lacks one of the two.
-    fn apply(&self, arguments: &mut [Argument]) {
+    /// Returns whether the site has such arguments.
+    fn apply(&self, arguments: &mut [Argument]) -> bool {
         let find = |name: &str| {
             let named = arguments.iter().position(|one| one.name.as_deref() == Some(name));
             let numbered =
                 || arguments.iter().position(|one| slot_named(name) == Some(one.slots[0]));
             named.or_else(numbered).filter(|&index| arguments[index].slots.len() == 1)
         };
-        let Some(address) = find(&self.address) else { return };
+        let Some(address) = find(&self.address) else { return false };
         match self.length.as_deref().map(find) {
             None => arguments[address].kind = Kind::CString,
             Some(Some(length)) if arguments[length].value_type() == Type::Integer => {
@@ -174,8 +181,16 @@ impl StringHint {
                 arguments[address].kind = Kind::Text;
                 arguments[address].slots.push(slot);
             }
-            Some(_) => {}
+            Some(_) => return false,
         }
+        true
+    }
+}
+
+impl fmt::Display for StringHint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.address)?;
+        self.length.iter().try_for_each(|length| write!(f, ":{length}"))
     }
 }
 

@@ -44,8 +44,9 @@ impl Question {
     pub fn plan(&self, site: &Site<'_>) -> Option<Plan> {
         self.survey(|survey| {
             let roles = survey.meet(&self.asked, site)?;
-            let (arguments, doubt) = self.typing.arguments(site);
-            survey.doubts.extend(doubt);
+            let (arguments, fit) = self.typing.arguments(site);
+            survey.doubts.extend(fit.doubt);
+            survey.used_hints.extend(fit.used_hints);
             let (plan, misfits) = self.asked.plan(roles, arguments);
             survey.record(&self.asked, site, plan, misfits)
         })
@@ -54,6 +55,12 @@ impl Question {
     /// Why the sites so far cannot answer it, if they cannot.
     pub fn fault(&self) -> Option<Fault> {
         self.survey(|survey| survey.fault(&self.asked))
+    }
+
+    /// A warning for each pattern, hint and provider that has matched nothing so far. If a fault
+    /// `is_reported`, the pattern that it names is left out.
+    pub fn unused(&self, is_reported: bool) -> Vec<String> {
+        self.survey(|survey| survey.unused(&self.asked, &self.typing, is_reported))
     }
 
     /// What has been left out or doubted since the last call, while other sites do answer.

@@ -223,13 +223,16 @@ fn compare(
     let is_number = |one| matches!(one, Type::Integer | Type::Wide | Type::Float);
     let remedy = match (own_type, other_type, &own) {
         (Type::Text, Type::Text, _) if matches!(other, Operand::Source(_)) => {
-            "; compare it with a string in quotes".to_owned()
+            " in another argument; only with one in quotes".to_owned()
         }
         (Type::Text, Type::Text, _) if !matches!(how, Comparison::Equal | Comparison::Unequal) => {
             format!(" by `{}`; strings have only `==` and `!=`", how.symbol())
         }
         (Type::Text, Type::Text, _) | (Type::Duration, Type::Duration, _) => String::new(),
         _ if is_number(own_type) && is_number(other_type) => String::new(),
+        (Type::Text, ..) if other == Operand::Integer(0) => {
+            format!("; write `{name} != \"\"` for one that is not empty")
+        }
         (Type::Text, ..) => "; put a string in quotes".to_owned(),
         (Type::Duration, ..) => "; give a unit, as in 10ms".to_owned(),
         (Type::Integer, Type::Text, Source::Argument(argument)) if argument.layout.size == 8 => {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use usdt_notes::{Pattern, RUNTIME_PROVIDERS, Site};
 
-use super::arguments::{Argument, slot_named};
+use super::arguments::{Argument, Typing, slot_named};
 use super::plan::{Asked, Misfit, Part, Plan, Roles, Summary};
 
 /// A message lists at most this many names.
@@ -21,6 +21,7 @@ pub struct Fault {
 #[derive(Debug, Default)]
 pub(super) struct Survey {
     pub doubts: BTreeSet<String>,
+    pub used_hints: BTreeSet<usize>,
     /// Every probe, chosen or not.
     probes: BTreeSet<(String, String)>,
     /// The names of the chosen probes' arguments.
@@ -104,6 +105,37 @@ impl Survey {
                 is_whole && !self.served.contains(&part)
             }
         })
+    }
+
+    pub fn unused(&self, asked: &Asked, typing: &Typing, is_reported: bool) -> Vec<String> {
+        let is_absent =
+            |pattern: &&Pattern| !self.probes.iter().any(|(a, b)| pattern.matches(a, b));
+        let reported = self.fault(asked).filter(|_| is_reported).map(|fault| fault.message);
+        let absent =
+            asked.patterns.iter().filter(is_absent).map(|one| self.no_probe(Some(one)).message);
+        let mut warnings =
+            Vec::from_iter(absent.filter(|message| Some(message) != reported.as_ref()));
+        let hints = typing.strings.iter().enumerate();
+        for (_, hint) in
+            hints.filter(|(index, _)| self.has_own_probe && !self.used_hints.contains(index))
+        {
+            warnings.push(format!(
+                "`--string {hint}` fits no chosen probe; there are {}",
+                listed(&self.names)
+            ));
+        }
+        let declared = BTreeSet::from_iter(typing.declared.keys().map(|(provider, _)| provider));
+        let is_present = |provider: &&String| {
+            self.probes
+                .iter()
+                .any(|probe| probe.0 == **provider && typing.declared.contains_key(probe))
+        };
+        for provider in declared.into_iter().filter(|provider| !is_present(provider)) {
+            warnings.push(format!(
+                "no probe that `--provider` declares for `{provider}` has been found"
+            ));
+        }
+        warnings
     }
 
     fn no_probe(&self, pattern: Option<&Pattern>) -> Fault {
