@@ -61,7 +61,7 @@ fn the_tracer_and_capture_pass_their_tests_on_the_other_architecture() {
     let (case, program) = (folder.join("case.rs"), build(&folder, &cache));
     let lines = ["...", "/^test result: ok. \\d\\d passed; 0 failed; 0 ignored/", "..."];
     let expected = lines.map(|line| format!("//@ untraced: {line}\n")).concat();
-    std::fs::write(&case, format!("//@ program: {program}\n//@ timeout: 900\n{expected}")).unwrap();
+    std::fs::write(&case, format!("//@ program: {program}\n//@ timeout: 400\n{expected}")).unwrap();
     assert_passes(&case, &cache);
 }
 

@@ -96,3 +96,15 @@ fn a_second_tracer_is_told_of_the_first() {
     assert!(error.contains(&format!("already traced by {}", std::process::id())), "{error}");
     assert_ends_well(child);
 }
+
+#[test]
+fn a_listener_that_takes_longer_than_a_tick_still_gets_its_hits() {
+    let (child, mut hits) = (start("leaderless"), 0);
+    let ending = tracer().attach(child.id(), |notice| {
+        hits += usize::from(matches!(notice, Notice::Hit(_)));
+        std::thread::sleep(std::time::Duration::from_millis(40));
+        hits < 5
+    });
+    assert_eq!(ending.unwrap(), Ending::Detached(child.id()));
+    assert_ends_well(child);
+}

@@ -60,7 +60,9 @@ pub(super) struct Session<'a> {
     family: Family,
     /// The reports that have been collected and not yet answered.
     reports: VecDeque<Report>,
-    latest_tick: Instant,
+    /// When the wait for the next tick began. What is done at a tick must not count towards the
+    /// next, or with many threads there would be no time left for their reports.
+    waiting_since: Option<Instant>,
     is_ready: bool,
     should_stop: bool,
     detaching_since: Option<Instant>,
@@ -86,7 +88,7 @@ impl<'a> Session<'a> {
             tasks: HashMap::new(),
             family: Family::default(),
             reports: VecDeque::new(),
-            latest_tick: Instant::now(),
+            waiting_since: None,
             is_ready: false,
             should_stop: false,
             detaching_since: None,
@@ -123,7 +125,7 @@ impl<'a> Session<'a> {
         let mut last_busy = Instant::now();
         loop {
             if !self.tasks.is_empty() || self.family.has_unclaimed() {
-                last_busy = self.latest_tick;
+                last_busy = Instant::now();
             } else if self.has_abandoned
                 || syscalls::standing(None) == Standing::Stranger
                 || last_busy.elapsed() > PATIENCE
@@ -149,12 +151,13 @@ impl<'a> Session<'a> {
     /// `None` once in each tick, however busy the threads are.
     fn next_report(&mut self) -> io::Result<Option<Report>> {
         while self.reports.is_empty() {
-            if self.latest_tick.elapsed() >= TICK {
-                self.latest_tick = Instant::now();
+            if self.waiting_since.is_some_and(|since| since.elapsed() >= TICK) {
+                self.waiting_since = None;
                 self.adopt_orphans();
                 self.tell(Notice::Idle);
                 return Ok(None);
             }
+            self.waiting_since.get_or_insert_with(Instant::now);
             match self.collect(!self.keep_awake.should_poll()) {
                 // A thread that was seized can vanish without a word when another calls exec.
                 Err(error) if error.raw_os_error() == Some(libc::ECHILD) => return Ok(None),
