@@ -6,6 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -70,7 +71,8 @@ fn chosen_cells() -> Vec<usize> {
 }
 
 /// A few cells of one case that between them have every pair. Cases start their search at different
-/// cells, so that together they cover more than pairs.
+/// cells, so that together they cover more than pairs. Emulation is slow, so the pairs of an
+/// architecture and a tracer are left to that.
 fn pairwise(cells: &[usize]) -> Vec<usize> {
     let pairs_of = |cell: usize| {
         let name = PLAN.cells[cell].name();
@@ -78,15 +80,19 @@ fn pairwise(cells: &[usize]) -> Vec<usize> {
         let with_later = |(at, one): (usize, &String)| {
             Vec::from_iter(values[at + 1..].iter().map(|other| format!("{one} {other}")))
         };
-        BTreeSet::from_iter(values.iter().enumerate().flat_map(with_later))
+        let mut pairs = BTreeSet::from_iter(values.iter().enumerate().flat_map(with_later));
+        pairs.remove(&format!("{} {}", values[0], values[3]));
+        pairs
     };
     let mut candidates = Vec::from_iter(cells.iter().map(|&cell| (cell, pairs_of(cell))));
-    let seed = PLAN.cells[cells[0]].case_name().bytes().map(usize::from).sum::<usize>();
-    candidates.rotate_left(seed % cells.len());
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
+    candidates.sort_by_key(|(cell, _)| hasher.hash_one(PLAN.cells[*cell].name()));
+    let native = format!("::{}::", std::env::consts::ARCH);
+    let is_native = |cell: usize| PLAN.cells[cell].name().contains(&native);
     let (mut covered, mut chosen) = (BTreeSet::new(), Vec::new());
     loop {
         let gain = |pairs: &BTreeSet<String>| pairs.difference(&covered).count();
-        let best = candidates.iter().max_by_key(|(_, pairs)| gain(pairs));
+        let best = candidates.iter().max_by_key(|(cell, pairs)| (gain(pairs), is_native(*cell)));
         let Some((cell, pairs)) = best.filter(|(_, pairs)| gain(pairs) > 0) else { return chosen };
         covered.extend(pairs.iter().cloned());
         chosen.push(*cell);
