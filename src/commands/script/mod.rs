@@ -194,6 +194,12 @@ fn script(
         text += &format!("\nEND\n{{\n{clearing}}}\n");
         size.programs += 1;
     }
+    if !pids.is_empty() && targets::is_in_pid_namespace()? {
+        let older = tracers.tracers().iter().filter(|tracer| !limits::is_roomy(tracer));
+        notes.extend(older.map(|tracer| {
+            format!("{tracer} sees no hit with this, as its ids are those outside this PID namespace; for that version, name the file in place of -p")
+        }));
+    }
     notes.extend(tracers.tracers().iter().flat_map(|tracer| size.excesses(tracer)));
     notes.iter().for_each(|note| remark(format_args!("warning: {note}")));
     let notes: String = notes.iter().map(|note| format!("// {note}.\n")).collect();

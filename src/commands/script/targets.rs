@@ -60,6 +60,14 @@ pub fn loaded(pids: &[u32]) -> Result<Vec<Target>> {
     Ok(targets)
 }
 
+/// Whether we know processes by other ids than the kernel's own, as in a container.
+pub fn is_in_pid_namespace() -> Result<bool> {
+    /// The kernel always gives the first namespace this inode.
+    const FIRST: u64 = 0xefff_fffc;
+    let (_, inode) = identity(Path::new("/proc/self/ns/pid")).context("cannot read /proc")?;
+    Ok(inode != FIRST)
+}
+
 fn identity(path: &Path) -> std::io::Result<(u64, u64)> {
     path.metadata().map(|file| (file.dev(), file.ino()))
 }
