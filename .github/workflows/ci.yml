@@ -8,7 +8,7 @@ on:
 permissions:
   contents: read
 
-# Every job runs in a bare Debian 12, where the scripts install what they need. Git comes first,
+# Every job runs in a bare Debian, where the scripts install what they need. Git comes first,
 # because a checkout without it is not a repository, and it must be told to trust a folder that
 # belongs to the runner's user. Tracing on the runner's own kernel needs the privileges, and
 # `--init` reaps the orphans that cases leave.
@@ -23,7 +23,8 @@ jobs:
 
   install:
     runs-on: ubuntu-24.04
-    container: { image: "debian:12", options: --privileged --init }
+    # Debian 12's recent cargo cannot use a git dependency, as it does not fit that release's libgit2.
+    container: { image: "debian:13", options: --privileged --init }
     steps:
       - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
