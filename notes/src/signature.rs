@@ -7,6 +7,8 @@ use crate::spec::Layout;
 
 /// Kinds from here on take two slots.
 const FIRST_PAIR: u8 = 128;
+/// In the place of nanoseconds, this stands for `None`.
+const NO_NANOSECONDS: u64 = u32::MAX as u64;
 
 /// The name and the meaning of the kind with this number. The name shows only where the note has
 /// no declared type.
@@ -31,6 +33,10 @@ fn kind_of(number: u8) -> (&'static str, Kind) {
         16 => ("cstr", Kind::CString),
         17 => ("struct", Kind::Struct),
         18 => ("ptr", Kind::Pointer),
+        19 => ("ipv4", Kind::Ipv4),
+        20 => ("ip", Kind::Ip),
+        21 => ("socket", Kind::Socket),
+        22 => ("variant", Kind::Variant),
         128 => ("u128", Kind::U128),
         129 => ("i128", Kind::I128),
         130 => ("str", Kind::Text),
@@ -38,7 +44,35 @@ fn kind_of(number: u8) -> (&'static str, Kind) {
         132 => ("os_str", Kind::Text),
         133 => ("duration", Kind::Duration),
         134 => ("struct", Kind::Struct),
+        135 => ("time", Kind::Time),
+        136 => ("json", Kind::Json),
+        137 => ("Option<duration>", Kind::Duration),
+        138 => ("Option<time>", Kind::Time),
+        161 => ("Option<u8>", Kind::Number),
+        162 => ("Option<u16>", Kind::Number),
+        163 => ("Option<u32>", Kind::Number),
+        164 => ("Option<u64>", Kind::Number),
+        165 => ("Option<usize>", Kind::Number),
+        166 => ("Option<i8>", Kind::Number),
+        167 => ("Option<i16>", Kind::Number),
+        168 => ("Option<i32>", Kind::Number),
+        169 => ("Option<i64>", Kind::Number),
+        170 => ("Option<isize>", Kind::Number),
+        171 => ("Option<bool>", Kind::Bool),
+        172 => ("Option<char>", Kind::Char),
+        173 => ("Option<f32>", Kind::Float),
+        174 => ("Option<f64>", Kind::Float),
+        179 => ("Option<ipv4>", Kind::Ipv4),
         _ => ("?", Kind::Unknown),
+    }
+}
+
+/// What the second slot of this kind holds for `None`, if it is an `Option` that says so there.
+fn none_of(number: u8) -> Option<u64> {
+    match number {
+        137 | 138 => Some(NO_NANOSECONDS),
+        161..=174 | 179 => Some(0),
+        _ => None,
     }
 }
 
@@ -72,6 +106,18 @@ pub enum Kind {
     Duration,
     /// A kind from a later release.
     Unknown,
+    /// The four bytes of an IPv4 address, in the network's order.
+    Ipv4,
+    /// Where the text of an IP address is, which ends in NUL.
+    Ip,
+    /// Where the text of an IP address and a port is, which ends in NUL.
+    Socket,
+    /// The address of the name of an enum's variant, which ends in NUL.
+    Variant,
+    /// Seconds since 1970, with a sign, then nanoseconds.
+    Time,
+    /// The address of JSON, then its length.
+    Json,
 }
 
 /// A site's arguments as its author wrote them. It prints as `(id: u64, path: str)`.
@@ -90,11 +136,15 @@ pub struct Parameter<'a> {
     pub kind: Kind,
     /// How many arguments of the spec it takes: 1 or 2.
     pub slots: usize,
+    /// For an `Option` of a number or a time, what its second slot holds if it is `None`.
+    /// [`kind`](Self::kind) is then that of the value inside.
+    pub none: Option<u64>,
 }
 
 impl Parameter<'_> {
     /// One slot, of which nothing more is known.
-    pub const PLAIN: Self = Self { name: None, type_name: "?", kind: Kind::Number, slots: 1 };
+    pub const PLAIN: Self =
+        Self { name: None, type_name: "?", kind: Kind::Number, slots: 1, none: None };
 }
 
 impl<'a> Signature<'a> {
@@ -146,6 +196,7 @@ fn take_parameter<'a>(entries: &mut &'a [u8]) -> Result<Option<Parameter<'a>>, &
         type_name: if declared_type.is_empty() { kind_name } else { declared_type },
         kind: meaning,
         slots: if kind < FIRST_PAIR { 1 } else { 2 },
+        none: none_of(kind),
     }))
 }
 

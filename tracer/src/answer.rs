@@ -5,10 +5,13 @@
 use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use crate::event::{Event, Hit};
-use crate::question::{Comparison, Histogram, Operand, Plan, Question, Source, Summary, Type};
+use crate::question::{
+    Comparison, Histogram, Operand, Plan, Question, Source, Summary, Type, in_slot,
+};
 use crate::value::Value;
 
 pub struct Answer {
@@ -200,6 +203,7 @@ fn whole_number(value: &Value) -> Option<i128> {
         Value::Char(value) => u32::from(value).into(),
         Value::Pointer(address) => address.into(),
         Value::Duration(duration) => duration.as_nanos().cast_signed(),
+        Value::Ip(IpAddr::V4(address)) => in_slot(address),
         _ => return None,
     })
 }
@@ -211,18 +215,22 @@ fn compare(left: &Operand, how: Comparison, right: &Operand, hit: &mut Hit<'_>) 
     if let Operand::Text(wanted) = right {
         hit.limit = wanted.len() + 1;
     }
+    let asks_for_null = *right == Operand::Null;
     let [left, right] = [left, right].map(|operand| match operand {
         Operand::Source(source) => read(source, hit),
         Operand::Integer(value) => Value::Int(*value),
         Operand::Float(value) => Value::F64(*value),
         Operand::Text(bytes) => Value::Bytes(bytes.clone()),
+        Operand::Null => Value::Null,
     });
     hit.limit = limit;
     let order = match (&left, &right) {
-        (Value::Text(text), Value::Bytes(wanted)) => Some(text.as_bytes().cmp(wanted)),
+        (Value::Null, _) if asks_for_null => Some(Ordering::Equal),
+        (Value::Unknown { bytes, .. }, Value::Null) if bytes.is_empty() => return None,
+        (Value::Null, _) | (_, Value::Null) => None,
         (Value::Bytes(bytes), Value::Bytes(wanted)) => Some(bytes.cmp(wanted)),
-        (Value::Null, _) => None,
         (Value::Unknown { bytes, .. }, Value::Bytes(wanted)) if !wanted.starts_with(bytes) => None,
+        (_, Value::Bytes(wanted)) => Some(left.text()?.as_bytes().cmp(wanted)),
         // A number is rounded as it was when the program made an `f32` of it.
         (Value::F32(value), Value::F64(wanted)) => value.partial_cmp(&(*wanted as f32)),
         (Value::Huge(one), Value::Huge(other)) => Some(one.cmp(other)),

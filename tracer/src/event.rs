@@ -72,7 +72,7 @@ impl Hit<'_> {
         let (word_size, limit) = (self.probe.word_size, self.limit);
         let slots: Vec<_> = argument.slots.iter().filter_map(|&index| self.slot(index)).collect();
         let mut read = |address, length, stops_at_nul| self.memory(address, length, stops_at_nul);
-        Value::decode(argument.kind, &slots, word_size, limit, &mut read)
+        Value::decode(argument, &slots, word_size, limit, &mut read)
     }
 }
 
@@ -145,7 +145,9 @@ impl Index<usize> for Event {
 
 impl<const N: usize> PartialEq<(&str, [Value; N])> for Event {
     fn eq(&self, (probe, args): &(&str, [Value; N])) -> bool {
-        probe.split_once(':') == Some((self.provider(), self.name())) && self.args == args
+        probe.split_once(':') == Some((self.provider(), self.name()))
+            && self.args.len() == N
+            && self.args.iter().zip(args).all(|(own, expected)| own.matches(expected))
     }
 }
 

@@ -18,6 +18,7 @@
 pub mod answer;
 mod arch;
 mod capture;
+mod decode;
 mod error;
 mod event;
 mod excerpt;

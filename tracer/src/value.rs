@@ -1,12 +1,12 @@
-//! Typed values, from the slots that hold them.
+//! The typed values of events: how they print, and what they compare with.
 
 use std::fmt;
-use std::time::Duration;
-
-use usdt_notes::{Fetched, Kind, Layout};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 /// One argument of an event. It compares with, and converts from, the Rust value that it stands
-/// for: `value == 7`, `value == "GET"`.
+/// for: `value == 7`, `value == "GET"`, `value == Some(3)`. A variant, a network address and JSON
+/// also compare with their text.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
@@ -30,7 +30,7 @@ pub enum Value {
     Bytes(Vec<u8>),
     /// A `Duration`.
     Duration(Duration),
-    /// A string or slice at address 0, such as `None`.
+    /// `None`, or a string or slice at address 0.
     Null,
     /// A value that cannot be had in full.
     Unknown {
@@ -39,117 +39,58 @@ pub enum Value {
         /// Its first bytes, as far as they are known.
         bytes: Vec<u8>,
     },
+    /// The name of an enum's variant.
+    Variant(String),
+    /// An IP address.
+    Ip(IpAddr),
+    /// An IP address and a port.
+    Socket(SocketAddr),
+    /// A `SystemTime`.
+    Time(SystemTime),
+    /// The text of a value that was passed as JSON.
+    Json(String),
 }
-
-/// Reads at most this many bytes from an address. It stops after a NUL if asked to.
-pub(crate) type ReadMemory<'a> = &'a mut dyn FnMut(u64, usize, bool) -> Vec<u8>;
 
 impl Value {
-    /// `limit` is the most bytes to follow a pointer for.
-    pub(crate) fn decode(
-        kind: Kind,
-        slots: &[(Layout, Fetched)],
-        word_size: usize,
-        limit: usize,
-        read: ReadMemory<'_>,
-    ) -> Self {
-        let mut bytes = Vec::new();
-        for (_, fetched) in slots {
-            bytes.extend(&fetched.bytes);
-            if let Some(reason) = fetched.lacking.clone() {
-                return Self::Unknown { reason, bytes };
-            }
-        }
-        let word =
-            |index: usize| slots.get(index).map_or(0, |(_, slot)| unsigned(&slot.bytes) as u64);
-        let layout = slots[0].0;
-        let typed = match (kind, bytes.len()) {
-            (Kind::Bool, 1) if bytes[0] <= 1 => Some(Self::Bool(bytes[0] == 1)),
-            (Kind::Char, 4) => char::from_u32(word(0) as u32).map(Self::Char),
-            (Kind::Pointer, size) if size == word_size => Some(Self::Pointer(word(0))),
-            (Kind::CString, size) if size == word_size => {
-                Some(Self::c_string(word(0), limit, read))
-            }
-            (Kind::Text | Kind::Bytes, _)
-                if slots.len() == 2 && layout.size as usize == word_size =>
-            {
-                let (length_layout, length) = &slots[1];
-                let slice = match Self::plain(length.bytes.clone(), *length_layout, false) {
-                    Self::Int(length @ ..0) => Self::Unknown {
-                        reason: format!("its length is {length}"),
-                        bytes: Vec::new(),
-                    },
-                    _ => Self::slice(word(0), word(1), limit, read),
-                };
-                Some(if kind == Kind::Text { slice.into_text() } else { slice })
-            }
-            (Kind::U128, 16) => Some(unsigned(&bytes).into()),
-            (Kind::I128, 16) => Some(Self::Int(unsigned(&bytes).cast_signed())),
-            (Kind::Duration, 12 | 16) => Duration::from_secs(word(0))
-                .checked_add(Duration::from_nanos(word(1)))
-                .map(Self::Duration),
-            (Kind::Struct | Kind::Unknown, _) => return Self::Bytes(bytes),
+    /// The text of a value that is passed as text, without quotes.
+    pub(crate) fn text(&self) -> Option<String> {
+        match self {
+            Self::Text(text) | Self::Variant(text) | Self::Json(text) => Some(text.clone()),
+            Self::Ip(_) | Self::Socket(_) => Some(self.to_string()),
             _ => None,
-        };
-        typed.unwrap_or_else(|| Self::plain(bytes, layout, layout.float || kind == Kind::Float))
-    }
-
-    /// The value as the spec alone describes it. A float of an unusual size stays bytes, since each
-    /// such size has several formats.
-    fn plain(bytes: Vec<u8>, layout: Layout, is_float: bool) -> Self {
-        let bits = unsigned(&bytes);
-        match (bytes.len(), is_float) {
-            (4, true) => Self::F32(f32::from_bits(bits as u32)),
-            (8, true) => Self::F64(f64::from_bits(bits as u64)),
-            (size @ (1 | 2 | 4 | 8 | 16), false) if layout.signed => {
-                let unused = 128 - 8 * size;
-                Self::Int((bits << unused).cast_signed() >> unused)
-            }
-            (1 | 2 | 4 | 8, false) => bits.into(),
-            _ => Self::Bytes(bytes),
         }
     }
 
-    fn c_string(address: u64, limit: usize, read: ReadMemory<'_>) -> Self {
-        if address == 0 {
-            return Self::Null;
+    /// Whether it equals `expected`, which may be its text.
+    pub(crate) fn matches(&self, expected: &Self) -> bool {
+        match expected {
+            Self::Text(text) => self.text().as_ref() == Some(text),
+            _ => self == expected,
         }
-        let mut bytes = read(address, limit.saturating_add(1), true);
-        if bytes.pop_if(|last| *last == 0).is_some() {
-            return Self::Bytes(bytes).into_text();
-        }
-        Self::cut(bytes, address, limit, "it")
-    }
-
-    fn slice(address: u64, length: u64, limit: usize, read: ReadMemory<'_>) -> Self {
-        if address == 0 {
-            return Self::Null;
-        }
-        let bytes = read(address, length.min(limit as u64) as usize, false);
-        if bytes.len() as u64 == length {
-            return Self::Bytes(bytes);
-        }
-        Self::cut(bytes, address, limit, &format!("it has {length} bytes, and"))
-    }
-
-    fn cut(mut bytes: Vec<u8>, address: u64, limit: usize, subject: &str) -> Self {
-        let reason = if bytes.len() < limit {
-            format!("no memory at {:#x}", address.wrapping_add(bytes.len() as u64))
-        } else {
-            format!("{subject} goes on beyond the limit of {limit}")
-        };
-        bytes.truncate(limit);
-        Self::Unknown { reason, bytes }
-    }
-
-    fn into_text(self) -> Self {
-        let Self::Bytes(bytes) = self else { return self };
-        String::from_utf8(bytes).map_or_else(|error| Self::Bytes(error.into_bytes()), Self::Text)
     }
 }
 
-fn unsigned(bytes: &[u8]) -> u128 {
-    bytes.iter().take(16).rev().fold(0, |value, &byte| value << 8 | u128::from(byte))
+/// Writes a time in UTC, as RFC 3339 has it.
+fn write_time(time: SystemTime, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let (span, sign) = match time.duration_since(UNIX_EPOCH) {
+        Ok(after) => (after, 1),
+        Err(before) => (before.duration(), -1),
+    };
+    let delta = chrono::TimeDelta::from_std(span).ok();
+    match delta.and_then(|delta| chrono::DateTime::UNIX_EPOCH.checked_add_signed(delta * sign)) {
+        Some(date) => write!(f, "{date:?}"),
+        None => write!(f, "1970{}{span:?}", if sign < 0 { "-" } else { "+" }),
+    }
+}
+
+/// Writes text from the traced program without quotes. What a terminal might obey is escaped as
+/// JSON does it, so that JSON stays JSON.
+fn write_bare(text: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    text.chars().try_for_each(|c| match c.escape_debug().len() {
+        _ if c.is_ascii_graphic() => write!(f, "{c}"),
+        1 => write!(f, "{c}"),
+        _ => c.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(f, "\\u{unit:04x}")),
+    })
 }
 
 /// A value prints as in Rust's source, so that control characters are escaped.
@@ -166,6 +107,10 @@ impl fmt::Display for Value {
             Self::Text(text) => write!(f, "{text:?}"),
             Self::Bytes(bytes) => write!(f, "b\"{}\"", bytes.escape_ascii()),
             Self::Duration(duration) => write!(f, "{duration:?}"),
+            Self::Variant(text) | Self::Json(text) => write_bare(text, f),
+            Self::Ip(address) => write!(f, "{address}"),
+            Self::Socket(address) => write!(f, "{address}"),
+            Self::Time(time) => write_time(*time, f),
             Self::Null => f.write_str("null"),
             Self::Unknown { reason, bytes } => {
                 if !bytes.is_empty() {
@@ -187,7 +132,7 @@ macro_rules! stands_for {
 
         impl PartialEq<$type> for Value {
             fn eq(&self, other: &$type) -> bool {
-                self.eq(&Self::from(<$type>::clone(other)))
+                self.matches(&Self::from(<$type>::clone(other)))
             }
         }
     )+)*};
@@ -207,4 +152,31 @@ stands_for! {
     value: &[u8] => Self::Bytes(value.to_vec());
     value: Vec<u8> => Self::Bytes(value);
     value: Duration => Self::Duration(value);
+    value: IpAddr, Ipv4Addr, Ipv6Addr => Self::Ip(value.into());
+    value: SocketAddr, SocketAddrV4, SocketAddrV6 => Self::Socket(value.into());
+    value: SystemTime => Self::Time(value);
+}
+
+impl<const N: usize> From<[u8; N]> for Value {
+    fn from(bytes: [u8; N]) -> Self {
+        Self::Bytes(bytes.into())
+    }
+}
+
+impl<const N: usize> PartialEq<[u8; N]> for Value {
+    fn eq(&self, bytes: &[u8; N]) -> bool {
+        *self == &bytes[..]
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, T::into)
+    }
+}
+
+impl<T: Into<Value> + Clone> PartialEq<Option<T>> for Value {
+    fn eq(&self, other: &Option<T>) -> bool {
+        self.matches(&other.clone().into())
+    }
 }

@@ -50,25 +50,27 @@ mod arg;
 mod checks;
 mod emit;
 mod macros;
+mod provider;
 mod semaphore;
 mod syntax;
 
-pub use arg::{Arg, ByValue, Primitive};
+#[cfg(feature = "serde")]
+pub use arg::Json;
+pub use arg::{Arg, ByValue, Formatted, Primitive};
 pub use semaphore::Semaphore;
+#[cfg(feature = "derive")]
+pub use usdt_derive::Arg;
 
 /// What the macros expand to. Not part of the interface.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::arg::arguments::{Arguments, cold};
     pub use crate::arg::by_size::Declared;
-    pub use crate::arg::capture::{Capture, immediate};
-    pub use crate::arg::deferred::{Debugged, Deferred, Displayed, Hold};
+    pub use crate::arg::choice::{choose, choose_constant, choose_parameter};
+    pub use crate::arg::hold::hold;
+    pub use crate::arg::layout::{MISREAD_WORD, immediate, is_misread};
     pub use crate::arg::literal::{Literal, literal_type};
-    pub use crate::arg::primitive::is_misread;
-    pub use crate::arg::registers::{SecondSlots, narrow, wide};
-    pub use crate::checks::{check_name, check_slots};
-
-    /// Marks the branch that calls it as unlikely.
-    #[cold]
-    #[inline]
-    pub fn cold() {}
+    pub use crate::arg::optional::Optional;
+    pub use crate::arg::text::Variant;
+    pub use crate::checks::check_name;
 }

@@ -31,10 +31,23 @@
 #[macro_export]
 macro_rules! probe {
     (semaphore = $semaphore:path, $provider:ident, $name:ident $(, $($arguments:tt)*)?) => {
-        $crate::__usdt_parse!(eager [$provider $name $semaphore] $($($arguments)*)?)
+        $crate::__usdt_next!(
+            { mode: eager, provider: ::core::stringify!($provider), name: ::core::stringify!($name), semaphore: [$semaphore] }
+            [] () [0 1 2 3 4 5 6 7 8 9 10 11 12] $($($arguments)*)?
+        )
     };
     ($provider:ident, $name:ident $(, $($arguments:tt)*)?) => {
-        $crate::__usdt_parse!(eager [$provider $name] $($($arguments)*)?)
+        $crate::__usdt_next!(
+            { mode: eager, provider: ::core::stringify!($provider), name: ::core::stringify!($name), semaphore: [] }
+            [] () [0 1 2 3 4 5 6 7 8 9 10 11 12] $($($arguments)*)?
+        )
+    };
+    // `provider!` and `usdt gen` write this form, for names that may have a dash.
+    (@named($provider:expr, $name:expr) $(, $($arguments:tt)*)?) => {
+        $crate::__usdt_next!(
+            { mode: eager, provider: $provider, name: $name, semaphore: [] }
+            [] () [0 1 2 3 4 5 6 7 8 9 10 11 12] $($($arguments)*)?
+        )
     };
 }
 
@@ -55,7 +68,10 @@ macro_rules! probe {
 macro_rules! probe_lazy {
     (semaphore = $semaphore:path, $provider:ident, $name:ident $(, $($arguments:tt)*)?) => {{
         if $crate::enabled!(semaphore = $semaphore) {
-            $crate::__usdt_parse!(lazy [$provider $name $semaphore] $($($arguments)*)?);
+            $crate::__usdt_next!(
+                { mode: lazy, provider: ::core::stringify!($provider), name: ::core::stringify!($name), semaphore: [$semaphore] }
+                [] () [0 1 2 3 4 5 6 7 8 9 10 11 12] $($($arguments)*)?
+            );
             true
         } else {
             false
@@ -63,7 +79,10 @@ macro_rules! probe_lazy {
     }};
     ($provider:ident, $name:ident $(, $($arguments:tt)*)?) => {{
         if $crate::enabled!($provider, $name) {
-            $crate::__usdt_parse!(lazy [$provider $name] $($($arguments)*)?);
+            $crate::__usdt_next!(
+                { mode: lazy, provider: ::core::stringify!($provider), name: ::core::stringify!($name), semaphore: [] }
+                [] () [0 1 2 3 4 5 6 7 8 9 10 11 12] $($($arguments)*)?
+            );
             true
         } else {
             false
@@ -89,11 +108,14 @@ macro_rules! probe_lazy {
 macro_rules! enabled {
     (semaphore = $semaphore:path $(,)?) => {{
         $crate::__usdt_check_semaphore!($semaphore);
-        $crate::__usdt_test!("\"{semaphore}\"", $semaphore)
+        $crate::__usdt_enabled!([$semaphore])
     }};
-    ($provider:ident, $name:ident $(,)?) => {{
-        $crate::__usdt_check_names!($provider $name);
-        $crate::__usdt_test!($crate::__usdt_own_semaphore!($provider $name))
+    ($provider:ident, $name:ident $(,)?) => {
+        $crate::enabled!(@named(::core::stringify!($provider), ::core::stringify!($name)))
+    };
+    (@named($provider:expr, $name:expr)) => {{
+        const _: () = $crate::__private::check_name(::core::concat!($provider, $name));
+        $crate::__usdt_enabled!([] $provider, $name)
     }};
 }
 
@@ -124,6 +146,10 @@ macro_rules! site {
     };
     ($provider:ident, $name:ident, $spec:literal $(,)?) => {
         // `stringify!` keeps the quotes and escapes, so the spec cannot end its string early.
-        $crate::__usdt_site!([$provider $name] own ::core::stringify!($spec))
+        $crate::__usdt_target!(
+            __usdt_own_site::core::stringify!($provider),
+            ::core::stringify!($name),
+            ::core::stringify!($spec)
+        )
     };
 }

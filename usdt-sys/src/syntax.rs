@@ -1,183 +1,154 @@
-//! Turns a probe's argument list into the uniform rows that `__usdt_emit!` takes.
-
-/// Each row of the supply holds fresh names for one argument, since `macro_rules!` cannot make any:
-/// its type parameter, then its operands. The row that is left on top once the arguments run out
-/// says how the other registers are spent. Unoptimised code needs a register for every operand,
-/// used or not, and x86-64 has only a dozen to give.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __usdt_parse {
-    ($mode:ident $probe:tt $($arguments:tt)*) => {
-        $crate::__usdt_next!($mode $probe [] [
-            [[narrow] __A0 __w0 n0 c0 size0 second0 kind0]
-            [[narrow __s0] __A1 __w1 n1 c1 size1 second1 kind1]
-            [[narrow __s0 __s1] __A2 __w2 n2 c2 size2 second2 kind2]
-            [[narrow __s0 __s1 __s2] __A3 __w3 n3 c3 size3 second3 kind3]
-            [[narrow __s0 __s1 __s2 __s3] __A4 __w4 n4 c4 size4 second4 kind4]
-            [[wide __s0 __s1 __s2 __s3 __s4] __A5 __w5 n5 c5 size5 second5 kind5]
-            [[wide __s0 __s1 __s2 __s3 __s4 __s5] __A6 __w6 n6 c6 size6 second6 kind6]
-            [[wide __s0 __s1 __s2 __s3 __s4] __A7 __w7 n7 c7 size7 second7 kind7]
-            [[wide __s0 __s1 __s2 __s3] __A8 __w8 n8 c8 size8 second8 kind8]
-            [[wide __s0 __s1 __s2] __A9 __w9 n9 c9 size9 second9 kind9]
-            [[wide __s0 __s1] __A10 __w10 n10 c10 size10 second10 kind10]
-            [[wide __s0] __A11 __w11 n11 c11 size11 second11 kind11]
-            [[wide]]
-        ] $($arguments)*)
-    };
-}
+//! Turns a probe's argument list into the rows that `__usdt_site!` takes. `docs/expansion.md`
+//! walks through one call.
+//!
+//! Each step passes on the same four groups:
+//!
+//! - the probe: `{ mode: eager, provider: "http", name: "request", semaphore: [PATH] }`;
+//! - the rows so far, one for each argument;
+//! - their values, as the nested pairs of `Arguments`;
+//! - the numbers that no argument has taken yet.
 
 /// Finds the next argument's name, or finishes.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __usdt_next {
-    ($mode:ident $probe:tt [$([$narrow:ident $($row:tt)*])*] [[[narrow $($spare:ident)*] $($_n:tt)*] $($_s:tt)*]) => {
-        $crate::__usdt_emit!($mode $probe [$($spare)*] $([[$narrow] $($row)*])*)
+    ($probe:tt $rows:tt $values:tt [$count:tt $($unused:tt)*]) => {
+        $crate::__usdt_extra_registers!($count $probe $rows $values)
     };
-    ($mode:ident $probe:tt [$([$narrow:ident $($row:tt)*])*] [[[wide $($spare:ident)*] $($_n:tt)*] $($_s:tt)*]) => {
-        $crate::__usdt_emit!($mode $probe [$($spare)*] $([[] $($row)*])*)
-    };
-    ($mode:ident $probe:tt $done:tt [[[wide]]] $($rest:tt)+) => {
+    ($probe:tt $rows:tt $values:tt [12] $($rest:tt)+) => {
         ::core::compile_error!(
             "a probe takes at most 12 arguments: pass a reference to a `#[repr(C)]` struct, or split the probe"
         )
     };
-    // `usdt gen` writes these two forms. Users keep its output, so they must stay.
-    ($mode:ident $probe:tt $done:tt $supply:tt @declared($name:literal, $type:literal) @by_size $value:ident $(, $($rest:tt)*)?) => {
-        $crate::__usdt_row!($mode $probe $done $supply [$name, $type]
-            [@as_is $crate::__private::Declared::new(&$value).by_size()] $($($rest)*)?)
-    };
-    ($mode:ident $probe:tt $done:tt $supply:tt @declared($name:literal, $type:literal) $($rest:tt)+) => {
-        $crate::__usdt_value!($mode $probe $done $supply [$name, $type] $($rest)+)
-    };
-    ($mode:ident $probe:tt $done:tt $supply:tt $name:ident = $($rest:tt)+) => {
-        $crate::__usdt_value!($mode $probe $done $supply [::core::stringify!($name), ""] $($rest)+)
-    };
     // These two would pass for identifiers.
-    ($mode:ident $probe:tt $done:tt $supply:tt true $(, $($rest:tt)*)?) => {
-        $crate::__usdt_value!($mode $probe $done $supply ["", ""] true $(, $($rest)*)?)
+    ($probe:tt $rows:tt $values:tt $numbers:tt true $(, $($rest:tt)*)?) => {
+        $crate::__usdt_row!($probe $rows $values $numbers ["", ""] [true] $($($rest)*)?)
     };
-    ($mode:ident $probe:tt $done:tt $supply:tt false $(, $($rest:tt)*)?) => {
-        $crate::__usdt_value!($mode $probe $done $supply ["", ""] false $(, $($rest)*)?)
+    ($probe:tt $rows:tt $values:tt $numbers:tt false $(, $($rest:tt)*)?) => {
+        $crate::__usdt_row!($probe $rows $values $numbers ["", ""] [false] $($($rest)*)?)
     };
-    ($mode:ident $probe:tt $done:tt $supply:tt $name:ident $(, $($rest:tt)*)?) => {
-        $crate::__usdt_value!($mode $probe $done $supply [::core::stringify!($name), ""] $name $(, $($rest)*)?)
+    // The commonest argument gets its row at once.
+    ($probe:tt [$($rows:tt)*] $values:tt [$number:tt $($numbers:tt)*] $name:ident $(, $($rest:tt)*)?) => {
+        $crate::__usdt_next!(
+            $probe
+            [$($rows)* { number: $number, label: [::core::stringify!($name), ""], register: __usdt_word, constant: [] }]
+            ($values, $crate::__private::choose(&$name).primitive())
+            [$($numbers)*] $($($rest)*)?
+        )
     };
-    ($mode:ident $probe:tt $done:tt $supply:tt % $name:ident $(, $($rest:tt)*)?) => {
-        $crate::__usdt_value!($mode $probe $done $supply [::core::stringify!($name), ""] % $name $(, $($rest)*)?)
+    ($probe:tt $rows:tt $values:tt $numbers:tt $name:ident = $($rest:tt)+) => {
+        $crate::__usdt_value!($probe $rows $values $numbers [::core::stringify!($name), ""] $($rest)+)
     };
-    ($mode:ident $probe:tt $done:tt $supply:tt ? $name:ident $(, $($rest:tt)*)?) => {
-        $crate::__usdt_value!($mode $probe $done $supply [::core::stringify!($name), ""] ? $name $(, $($rest)*)?)
+    ($probe:tt $rows:tt $values:tt $numbers:tt % $name:ident $(, $($rest:tt)*)?) => {
+        $crate::__usdt_value!($probe $rows $values $numbers [::core::stringify!($name), ""] % $name $(, $($rest)*)?)
     };
-    ($mode:ident $probe:tt $done:tt $supply:tt $($rest:tt)+) => {
-        $crate::__usdt_value!($mode $probe $done $supply ["", ""] $($rest)+)
+    ($probe:tt $rows:tt $values:tt $numbers:tt ? $name:ident $(, $($rest:tt)*)?) => {
+        $crate::__usdt_value!($probe $rows $values $numbers [::core::stringify!($name), ""] ? $name $(, $($rest)*)?)
+    };
+    // `provider!` writes this form.
+    ($probe:tt $rows:tt $values:tt $numbers:tt @parameter $name:ident $($rest:tt)*) => {
+        $crate::__usdt_row!($probe $rows $values $numbers [::core::stringify!($name), ""]
+            [@converted $crate::__private::choose_parameter(&$name).primitive()] $($rest)*)
+    };
+    // `usdt gen` writes these two forms. Users keep its output, so they must stay.
+    (
+        $probe:tt $rows:tt $values:tt $numbers:tt
+        @declared($name:literal, $type:literal) @by_size $value:ident $(, $($rest:tt)*)?
+    ) => {
+        $crate::__usdt_row!($probe $rows $values $numbers [$name, $type]
+            [@converted $crate::__private::Declared::new(&$value).by_size()] $($($rest)*)?)
+    };
+    ($probe:tt $rows:tt $values:tt $numbers:tt @declared($name:literal, $type:literal) $($rest:tt)+) => {
+        $crate::__usdt_value!($probe $rows $values $numbers [$name, $type] $($rest)+)
+    };
+    ($probe:tt $rows:tt $values:tt $numbers:tt $($rest:tt)+) => {
+        $crate::__usdt_value!($probe $rows $values $numbers ["", ""] $($rest)+)
     };
 }
 
-/// Takes the next argument's value.
+/// Takes the next argument's value. `$label` is its name and its declared type.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __usdt_value {
-    (eager $probe:tt $done:tt $supply:tt $name:tt % $($rest:tt)*) => {
+    ({ mode: eager $($probe:tt)* } $rows:tt $values:tt $numbers:tt $label:tt % $($rest:tt)*) => {
         ::core::compile_error!("`%value` formats, which is too costly to do untraced: use `probe_lazy!`")
     };
-    (eager $probe:tt $done:tt $supply:tt $name:tt ? $($rest:tt)*) => {
+    ({ mode: eager $($probe:tt)* } $rows:tt $values:tt $numbers:tt $label:tt ? $($rest:tt)*) => {
         ::core::compile_error!("`?value` formats, which is too costly to do untraced: use `probe_lazy!`")
     };
-    ($mode:ident $probe:tt $done:tt $supply:tt $name:tt % $value:expr $(, $($rest:tt)*)?) => {
-        $crate::__usdt_row!(formatting $probe $done $supply $name
-            [@as_is $crate::__private::Displayed($crate::__private::Hold::new(&$value).held())] $($($rest)*)?)
+    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt % $value:expr $(, $($rest:tt)*)?) => {
+        $crate::__usdt_row!($probe $rows $values $numbers $label
+            [@converted $crate::__private::hold(&$value).displayed()] $($($rest)*)?)
     };
-    ($mode:ident $probe:tt $done:tt $supply:tt $name:tt ? $value:expr $(, $($rest:tt)*)?) => {
-        $crate::__usdt_row!(formatting $probe $done $supply $name
-            [@as_is $crate::__private::Debugged($crate::__private::Hold::new(&$value).held())] $($($rest)*)?)
+    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt ? $value:expr $(, $($rest:tt)*)?) => {
+        $crate::__usdt_row!($probe $rows $values $numbers $label
+            [@converted $crate::__private::hold(&$value).debugged()] $($($rest)*)?)
     };
-    ($mode:ident $probe:tt $done:tt $supply:tt $name:tt const { $($body:tt)* } $(, $($rest:tt)*)?) => {
-        $crate::__usdt_row!($mode $probe $done $supply $name [@const const { $($body)* }] $($($rest)*)?)
+    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt const { $($body:tt)* } $(, $($rest:tt)*)?) => {
+        $crate::__usdt_row!($probe $rows $values $numbers $label [@constant const { $($body)* }] $($($rest)*)?)
     };
     // It is parsed as an expression first: matching `-x` against `literal` would be a hard error.
-    ($mode:ident $probe:tt $done:tt $supply:tt $name:tt $value:expr $(, $($rest:tt)*)?) => {
-        $crate::__usdt_row!($mode $probe $done $supply $name [$value] $($($rest)*)?)
+    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt $value:expr $(, $($rest:tt)*)?) => {
+        $crate::__usdt_row!($probe $rows $values $numbers $label [$value] $($($rest)*)?)
     };
 }
 
-/// Adds the argument's row.
+/// Adds the argument's row and its value. Each call makes a variable of its own by hygiene.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __usdt_row {
-    ($mode:ident $probe:tt $done:tt $supply:tt $name:tt [$value:literal] $($rest:tt)*) => {
-        $crate::__usdt_row!($mode $probe $done $supply $name [@const
+    (
+        $probe:tt [$($rows:tt)*] $values:tt [$number:tt $($numbers:tt)*] $label:tt
+        [@converted $($value:tt)*] $($rest:tt)*
+    ) => {
+        $crate::__usdt_next!(
+            $probe
+            [$($rows)* { number: $number, label: $label, register: __usdt_word, constant: [] }]
+            ($values, $($value)*)
+            [$($numbers)*] $($rest)*
+        )
+    };
+    (
+        $probe:tt [$($rows:tt)*] $values:tt [$number:tt $($numbers:tt)*] $label:tt
+        [@constant $value:expr] $($rest:tt)*
+    ) => {
+        $crate::__usdt_next!(
+            $probe
+            [$($rows)* { number: $number, label: $label, register: __usdt_word, constant: [", {}" $value] }]
+            ($values, $crate::__private::choose_constant(&$value).primitive())
+            [$($numbers)*] $($rest)*
+        )
+    };
+    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt [$value:literal] $($rest:tt)*) => {
+        $crate::__usdt_row!($probe $rows $values $numbers $label [@constant
             $crate::__private::Literal::<{ $crate::__private::literal_type(::core::stringify!($value)) }>::typed($value)
         ] $($rest)*)
     };
-    (
-        $mode:ident $probe:tt [$($done:tt)*]
-        [[$_r:tt $type:ident $wide:ident $narrow:ident $constant:ident $($shape:ident)*] $($supply:tt)*]
-        $name:tt [@const $value:expr] $($rest:tt)*
-    ) => {
-        $crate::__usdt_next!($mode $probe [$($done)* [
-            $narrow $type $wide $($shape)* $name [$constant $value]
-            $crate::__private::Capture::new(&$value).constant()
-        ]] [$($supply)*] $($rest)*)
-    };
-    (
-        $mode:ident $probe:tt [$($done:tt)*]
-        [[$_r:tt $type:ident $wide:ident $narrow:ident $constant:ident $($shape:ident)*] $($supply:tt)*]
-        $name:tt [@as_is $value:expr] $($rest:tt)*
-    ) => {
-        $crate::__usdt_next!($mode $probe [$($done)* [
-            $narrow $type $wide $($shape)* $name [] $value
-        ]] [$($supply)*] $($rest)*)
-    };
-    ($mode:ident $probe:tt $done:tt $supply:tt $name:tt [$value:expr] $($rest:tt)*) => {
-        $crate::__usdt_row!($mode $probe $done $supply $name
-            [@as_is $crate::__private::Capture::new(&$value).primitive()] $($rest)*)
+    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt [$value:expr] $($rest:tt)*) => {
+        $crate::__usdt_row!($probe $rows $values $numbers $label
+            [@converted $crate::__private::choose(&$value).primitive()] $($rest)*)
     };
 }
 
-/// Evaluates the arguments and calls the site's `__usdt_fire`.
+/// By the number of arguments, the registers that a site has besides one for each. Unoptimised
+/// code needs a register for every operand, used or not, and x86-64 has only a dozen to give.
+/// `Layout::narrow_registers` must agree.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __usdt_call {
-    (formatting $([$type:ident $wide:ident $value:expr])*) => {
-        // As one tuple, the arguments would be passed on the caller's stack.
-        #[allow(clippy::too_many_arguments)]
-        #[cold]
-        #[inline(never)]
-        fn __usdt_format<$($type: $crate::__private::Deferred),*>($($wide: $type),*) {
-            __usdt_fire(($($crate::Arg::as_arg(&$type::finish($wide)),)*));
-        }
-        __usdt_format($($value),*);
-    };
-    ($mode:ident $([$type:ident $wide:ident $value:expr])*) => {
-        __usdt_fire(($($value,)*));
-    };
-}
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __usdt_check_names {
-    ($provider:ident $name:ident) => {
-        const _: () = $crate::__private::check_name(::core::concat!(
-            ::core::stringify!($provider),
-            ::core::stringify!($name),
-        ));
-    };
-}
-
-/// The symbol of a probe's own semaphore, the same as in `usdt.h`. No identifier has a dot, so no
-/// two probes collide.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __usdt_own_semaphore {
-    ($provider:ident $name:ident) => {
-        ::core::concat!(
-            "\"usdt.sema.",
-            ::core::stringify!($provider),
-            ".",
-            ::core::stringify!($name),
-            "\""
-        )
-    };
+macro_rules! __usdt_extra_registers {
+    (0 $($site:tt)*) => { $crate::__usdt_target!(__usdt_site { each: ".irp register", narrow: [], second: [] } $($site)*) };
+    (1 $($site:tt)*) => { $crate::__usdt_target!(__usdt_site { each: ".irp register,{},{}", narrow: [__n0], second: [__s0] } $($site)*) };
+    (2 $($site:tt)*) => { $crate::__usdt_target!(__usdt_site { each: ".irp register,{},{},{},{}", narrow: [__n0 __n1], second: [__s0 __s1] } $($site)*) };
+    (3 $($site:tt)*) => { $crate::__usdt_target!(__usdt_site { each: ".irp register,{},{},{},{},{},{}", narrow: [__n0 __n1 __n2], second: [__s0 __s1 __s2] } $($site)*) };
+    (4 $($site:tt)*) => { $crate::__usdt_target!(__usdt_site { each: ".irp register,{},{},{},{},{},{},{},{}", narrow: [__n0 __n1 __n2 __n3], second: [__s0 __s1 __s2 __s3] } $($site)*) };
+    (5 $($site:tt)*) => { $crate::__usdt_target!(__usdt_site { each: ".irp register,{},{},{},{},{}", narrow: [], second: [__s0 __s1 __s2 __s3 __s4] } $($site)*) };
+    (6 $($site:tt)*) => { $crate::__usdt_target!(__usdt_site { each: ".irp register,{},{},{},{},{},{}", narrow: [], second: [__s0 __s1 __s2 __s3 __s4 __s5] } $($site)*) };
+    (7 $($site:tt)*) => { $crate::__usdt_target!(__usdt_site { each: ".irp register,{},{},{},{},{}", narrow: [], second: [__s0 __s1 __s2 __s3 __s4] } $($site)*) };
+    (8 $($site:tt)*) => { $crate::__usdt_target!(__usdt_site { each: ".irp register,{},{},{},{}", narrow: [], second: [__s0 __s1 __s2 __s3] } $($site)*) };
+    (9 $($site:tt)*) => { $crate::__usdt_target!(__usdt_site { each: ".irp register,{},{},{}", narrow: [], second: [__s0 __s1 __s2] } $($site)*) };
+    (10 $($site:tt)*) => { $crate::__usdt_target!(__usdt_site { each: ".irp register,{},{}", narrow: [], second: [__s0 __s1] } $($site)*) };
+    (11 $($site:tt)*) => { $crate::__usdt_target!(__usdt_site { each: ".irp register,{}", narrow: [], second: [__s0] } $($site)*) };
+    (12 $($site:tt)*) => { $crate::__usdt_target!(__usdt_site { each: ".irp register", narrow: [], second: [] } $($site)*) };
 }
 
 /// Checks the type in a closure that never runs, as Miri has no address for a foreign static.

@@ -19,7 +19,7 @@ fn arguments_are_evaluated_once_and_in_order() {
         order.borrow_mut().push(step);
         step
     };
-    probe!(caller, order, note(1), second = note(2), &note(3), ByValue(note(4)));
+    probe!(caller, order, note(1), second = note(2), Some(note(3)), ByValue(note(4)));
     assert_eq!(*order.borrow(), [1, 2, 3, 4]);
 }
 
@@ -34,6 +34,7 @@ fn untraced_lazy_probes_evaluate_nothing() {
 }
 
 #[test]
+#[expect(deprecated, reason = "a reference to a number is an address")]
 fn arguments_are_only_borrowed_and_numbers_not_even_that() {
     let (text, mut count) = (String::from("kept"), 1_u32);
     let exclusive = &mut count;

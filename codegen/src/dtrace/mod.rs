@@ -66,7 +66,7 @@ fn read(options: &Options) -> Result<Declarations> {
 }
 
 fn semaphore(provider: &Provider, probe: &Probe) -> String {
-    [&provider.name, "_", &probe.name, "_semaphore"].concat()
+    [&provider.name, "_", &probe.identifier(), "_semaphore"].concat()
 }
 
 /// It has no include guard, whose name a build's `sed` might change in one place and not another,

@@ -41,9 +41,11 @@ pub(crate) fn engine() -> String {
     .join("\n")
 }
 
-/// The C string that names a probe's own semaphore, as `USDT_IMPLICIT_` would give it.
+/// The C string that names a probe's own semaphore, as `USDT_IMPLICIT_` would give it. To the
+/// assembler, a dash is a minus unless it is in quotes.
 pub(crate) fn semaphore_symbol(provider: &Provider, probe: &Probe) -> String {
-    format!("\"usdt.sema.{}.{}\"", provider.name, probe.name)
+    let quote = if probe.name.contains('-') { r#"\""# } else { "" };
+    format!("\"{quote}usdt.sema.{}.{}{quote}\"", provider.name, probe.name)
 }
 
 /// The C string of assembly for an argument's name and type. Neither can hold a quote, a backslash

@@ -2,7 +2,7 @@
 
 use super::declarator::{closing, split_name, split_outside_brackets};
 use super::lexer::{Token, trimmed};
-use super::{Declarations, Definition, Parameter, Probe, Provider, is_identifier};
+use super::{Declarations, Definition, Parameter, Probe, Provider, is_identifier, is_probe_name};
 use crate::error::{Error, Result};
 
 impl AsRef<str> for Token {
@@ -87,7 +87,7 @@ impl<'a> Parser<'a> {
         let is_tag = self.at > 0 && self.tokens[self.at - 1].text == "struct";
         !is_tag
             && is_identifier(self.peek(1))
-            && matches!((self.peek(0), self.peek(2)), ("provider", "{") | ("probe", "("))
+            && matches!((self.peek(0), self.peek(2)), ("provider", "{") | ("probe", "(" | "-"))
     }
 
     /// The tokens up to the next `;` outside brackets, which is consumed.
@@ -138,7 +138,13 @@ impl<'a> Parser<'a> {
     }
 
     fn probe(&mut self) -> Result<Probe> {
-        let (keyword, name) = (self.expect("probe")?, self.name()?);
+        let (keyword, first) = (self.expect("probe")?, self.name()?);
+        let mut name = first.text.clone();
+        while self.peek(0) == "-" {
+            self.at += 1;
+            name = format!("{name}-{}", self.peek(0));
+            self.take_if(is_probe_name(&name), "the rest of the name")?;
+        }
         let parameters = self.parameters()?;
         if self.peek(0) == ":" {
             // These are the types that DTrace would translate the arguments to.
@@ -148,7 +154,7 @@ impl<'a> Parser<'a> {
         // SystemTap lets the last probe go without its semicolon.
         let after = if self.peek(0) == "}" { &[][..] } else { &self.expect(";")?.docs };
         let docs = trimmed(keyword.docs.iter().chain(after).cloned());
-        Ok(Probe { name: name.text.clone(), docs, parameters, at: name.at.clone() })
+        Ok(Probe { name, docs, parameters, at: first.at.clone() })
     }
 
     fn parameters(&mut self) -> Result<Vec<Parameter>> {

@@ -107,9 +107,14 @@ impl Declarations {
 }
 
 impl Probe {
+    /// Its name in code, where there is no dash.
+    pub fn identifier(&self) -> String {
+        self.name.replace('-', "_")
+    }
+
     /// The name of its C macro, as SystemTap's `dtrace` has it.
     pub fn macro_name(&self, provider: &Provider) -> String {
-        [&provider.name, "_", &self.name.replace("__", "_")].concat().to_ascii_uppercase()
+        [&provider.name, "_", &self.identifier().replace("__", "_")].concat().to_ascii_uppercase()
     }
 
     /// Its own comment, after a line that shows how it is declared.
@@ -134,4 +139,9 @@ impl Parameter {
 pub(crate) fn is_identifier(word: &str) -> bool {
     word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
         && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+/// Whether `word` is identifiers joined by dashes, such as `query-start` or `tls-1`.
+pub(crate) fn is_probe_name(word: &str) -> bool {
+    !word.split('-').any(str::is_empty) && is_identifier(&word.replace('-', "_"))
 }

@@ -9,7 +9,7 @@ use toml::Spanned;
 use super::declarator::{specifiers_length, split_name};
 use super::lexer::{Item, lex, trimmed};
 use super::preprocess::checked_include;
-use super::{Declarations, Definition, Parameter, Probe, Provider, is_identifier};
+use super::{Declarations, Definition, Parameter, Probe, Provider, is_identifier, is_probe_name};
 use crate::error::{Location, Result};
 
 type Name = Spanned<String>;
@@ -48,7 +48,11 @@ pub(crate) fn parse(text: &str, file: &str) -> Result<Declarations> {
     let probe = |(name, arguments): (&Name, _)| {
         let at = source.at(name.span());
         Ok(Probe {
-            name: source.name(name)?,
+            name: if is_probe_name(name.get_ref()) {
+                name.get_ref().clone()
+            } else {
+                source.name(name)?
+            },
             docs: source.docs(&at),
             parameters: source.parameters(arguments)?,
             at,

@@ -179,16 +179,31 @@ impl Writer<'_> {
         if provider.name == "_" || probe.name == "_" {
             return Err(probe.at.error("`_` is not a name in Rust"));
         }
-        let (names, function) =
-            (format!("{}, {}", provider.name, probe.name), identifier(&probe.name));
+        let names = match probe.name.contains('-') {
+            true => format!("@named({:?}, {:?})", provider.name, probe.name),
+            false => format!("{}, {}", provider.name, probe.name),
+        };
+        let (docs, parameters) = (rust_comment(&probe.docs, "    "), parameters.join(", "));
+        let (name, stem) = (&probe.name, probe.identifier());
+        let function = identifier(&stem);
         Ok(format!(
-            "{}    #[inline(always)]\n    pub fn {function}({}) {{\n        ::usdt_sys::probe!({names}{arguments});\n    }}\n\n    \
-             /// Whether `{}` is being traced.\n    #[inline(always)]\n    pub fn {}_enabled() -> bool {{\n        \
-             ::usdt_sys::enabled!({names})\n    }}\n",
-            rust_comment(&probe.docs, "    "),
-            parameters.join(", "),
-            probe.name,
-            probe.name,
+            "{docs}    #[inline(always)]
+    pub fn {function}({parameters}) {{
+        ::usdt_sys::probe!({names}{arguments});
+    }}
+
+    /// Whether `{name}` is being traced.
+    #[inline(always)]
+    pub fn {stem}_enabled() -> bool {{
+        ::usdt_sys::enabled!({names})
+    }}
+
+    /// The test of `{name}`, under the name that `usdt_sys::provider!` gives it.
+    pub mod {function} {{
+        #[allow(unused_imports)]
+        pub use super::{stem}_enabled as enabled;
+    }}
+"
         ))
     }
 }

@@ -16,13 +16,16 @@ impl FromStr for ProbeName {
     /// Takes only what is safe to write into a tracer's script.
     fn from_str(text: &str) -> Result<Self, String> {
         let is_plain = |part: &str| {
-            !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+            let is_in_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+            part.starts_with(is_in_word) && part.chars().all(|c| is_in_word(c) || c == '-')
         };
         match text.split_once(':') {
             Some((provider, name)) if is_plain(provider) && is_plain(name) => {
                 Ok(Self { provider: provider.to_owned(), name: name.to_owned() })
             }
-            _ => Err(format!("`{text}` is not `provider:name` in ASCII letters, digits and `_`")),
+            _ => Err(format!(
+                "`{text}` is not `provider:name` in ASCII letters, digits, `_` and `-`"
+            )),
         }
     }
 }

@@ -42,7 +42,8 @@ impl Bodies<'_> {
         let key = each(plan.group_by.iter().flatten(), values)?;
         let statements = match (&self.asked.summary, self.action, &plan.measured) {
             (_, Some(action), _) => {
-                let bound = self.asked.bound.iter().zip(each(&plan.bound, values)?);
+                let bound = plan.bound.iter().map(|source| values.variable(source));
+                let bound = self.asked.bound.iter().zip(bound.collect::<Written>()?);
                 let bindings = bound.map(|(name, value)| format!("${name} = {value};"));
                 bindings.chain(action.lines().map(str::to_owned)).collect()
             }
@@ -126,7 +127,10 @@ impl Bodies<'_> {
         self.scratch_maps.insert("started".into());
         self.scratch_maps.extend(saved_indexes.iter().map(|index| format!("saved{index}")));
         let own = |index: usize| match &plan.group_by[index] {
-            Some(source) => values.value(source),
+            Some(source) => match &values.key(source)?[..] {
+                [only] => Ok(only.clone()),
+                _ => Err(format!("`{}` is an `Option`", self.asked.group_by[index])),
+            },
             None => Err(format!("it has no argument `{}`", self.asked.group_by[index])),
         };
         let saving = || {
@@ -165,7 +169,8 @@ impl Bodies<'_> {
 }
 
 fn each<'s>(sources: impl IntoIterator<Item = &'s Source>, values: &Values<'_>) -> Written {
-    sources.into_iter().map(|source| values.value(source)).collect()
+    let keys = sources.into_iter().map(|source| values.key(source));
+    Ok(keys.collect::<Written<Vec<_>>>()?.concat())
 }
 
 fn entry(map: &str, key: &[String]) -> String {

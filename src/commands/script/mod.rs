@@ -3,6 +3,7 @@
 mod body;
 mod branches;
 mod clauses;
+mod fields;
 mod limits;
 mod printing;
 mod quoting;

@@ -56,7 +56,7 @@ impl Values<'_> {
         let (value, is_signed) = match (source, source.value_type()) {
             (Source::Pid, _) => ("pid".to_owned(), true),
             (Source::Tid, _) => ("tid".to_owned(), true),
-            (Source::Argument(Argument { slots, layout, .. }), Type::Integer) => {
+            (Source::Argument(Argument { slots, layout, .. }), Type::Integer | Type::Ipv4) => {
                 (self.slots.word(slots[0])?, layout.signed || layout.size < 8)
             }
             (Source::Argument(Argument { slots, .. }), Type::Duration) => {
@@ -78,12 +78,46 @@ impl Values<'_> {
         })
     }
 
-    /// A value for a map's key, or for a variable.
-    pub fn value(&self, source: &Source) -> Written {
+    /// A test that the argument is `None`, if it can be.
+    pub fn is_null(&self, argument: &Argument) -> Written<Option<String>> {
+        let (slot, null) = match argument.none {
+            Some(none) => (argument.slots[1], none),
+            None if argument.can_be_null() => (argument.slots[0], 0),
+            None => return Ok(None),
+        };
+        Ok(Some(format!("(uint64){} == (uint64){null}", self.slots.word(slot)?)))
+    }
+
+    /// The parts of a map's key. An `Option` has two, of which the first is `Some` or `None`.
+    pub fn key(&self, source: &Source) -> Written<Vec<String>> {
+        let Some(is_none) = self.is_none(source)? else { return Ok(vec![self.inner(source)?]) };
+        Ok(vec![format!("{is_none} ? \"None\" : \"Some\""), self.inner(source)?])
+    }
+
+    /// The value for a variable. An `Option` is a tuple, of which the first part is 1 for `Some`.
+    pub fn variable(&self, source: &Source) -> Written {
+        Ok(match self.is_none(source)? {
+            Some(is_none) => format!("({is_none} ? 0 : 1, {})", self.inner(source)?),
+            None => self.inner(source)?,
+        })
+    }
+
+    fn is_none(&self, source: &Source) -> Written<Option<String>> {
         match source {
-            Source::Argument(argument) if argument.kind == Kind::CString => self.c_string(argument),
+            Source::Argument(argument) if argument.none.is_some() => self.is_null(argument),
+            _ => Ok(None),
+        }
+    }
+
+    /// The value, or for an `Option` the one inside it.
+    fn inner(&self, source: &Source) -> Written {
+        match source {
+            Source::Argument(argument) if argument.is_c_string() => self.c_string(argument),
+            Source::Argument(argument) if argument.kind == Kind::Ipv4 => {
+                Ok(format!("ntop((uint32){})", self.slots.word(argument.slots[0])?))
+            }
             Source::Argument(argument) if argument.kind == Kind::Bytes => self.buffer(argument),
-            Source::Argument(argument) if argument.kind == Kind::Text => {
+            Source::Argument(argument) if matches!(argument.kind, Kind::Text | Kind::Json) => {
                 let length = format!("({})", self.cut_length(argument)?);
                 Ok(counted_text(&self.slots.word(argument.slots[0])?, &length))
             }
@@ -116,14 +150,29 @@ impl Values<'_> {
                 let not = if *how == Comparison::Unequal { "!" } else { "" };
                 Ok(format!("{not}({})", self.is_text(argument, text)?))
             }
+            Condition::Compare(Operand::Source(Source::Argument(argument)), how, Operand::Null) => {
+                let not = if *how == Comparison::Unequal { "!" } else { "" };
+                Ok(format!("{not}({})", self.is_null(argument)?.unwrap_or_else(|| truth(false))))
+            }
             Condition::Compare(Operand::Source(left), how, Operand::Integer(right)) => {
-                Ok(compare_with_literal(&self.number(left)?, *how, *right))
+                let test = compare_with_literal(&self.number(left)?, *how, *right);
+                self.unless_none(left, *how, test)
             }
             Condition::Compare(Operand::Source(left), how, Operand::Source(right)) => {
-                Ok(compare(&self.number(left)?, *how, &self.number(right)?))
+                let test = compare(&self.number(left)?, *how, &self.number(right)?);
+                self.unless_none(left, *how, self.unless_none(right, *how, test)?)
             }
             Condition::Compare(..) => Err("bpftrace has no floats".to_owned()),
         }
+    }
+
+    /// `None` is unequal to every number, and has no order.
+    fn unless_none(&self, source: &Source, how: Comparison, test: String) -> Written {
+        Ok(match self.is_none(source)? {
+            Some(is_none) if how.holds(None) => format!("({is_none} || {test})"),
+            Some(is_none) => format!("(!({is_none}) && {test})"),
+            None => test,
+        })
     }
 
     /// Text is compared as numbers. `str()` would cut it, and its quotes differ between versions.

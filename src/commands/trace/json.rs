@@ -1,6 +1,7 @@
 //! Events and values as JSON.
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::value::RawValue;
 use usdt_trace::{Event, Value};
 
 pub struct Row<'a>(pub &'a Event);
@@ -32,14 +33,19 @@ impl Serialize for Argument<'_> {
             Value::F32(value) if value.is_finite() => value.serialize(serializer),
             Value::F64(value) if value.is_finite() => value.serialize(serializer),
             Value::Pointer(address) => address.serialize(serializer),
-            Value::Text(text) => text.serialize(serializer),
+            Value::Text(text) | Value::Variant(text) => text.serialize(serializer),
+            // Its own text keeps the order of its keys and the digits of its numbers.
+            Value::Json(text) => match serde_json::from_str::<&RawValue>(text) {
+                Ok(raw) if !text.contains(['\n', '\r']) => raw.serialize(serializer),
+                _ => text.serialize(serializer),
+            },
             Value::Null => serializer.serialize_none(),
             Value::Bytes(bytes) => serializer.collect_map([("bytes", hex(bytes))]),
             Value::Duration(duration) => duration.serialize(serializer),
             Value::Unknown { reason, bytes } => {
                 serializer.collect_map([("unknown", reason.clone()), ("known", hex(bytes))])
             }
-            // JSON has no number for NaN or infinity.
+            // JSON has no number for NaN or infinity, and no type for an address or a time.
             other => serializer.collect_str(other),
         }
     }

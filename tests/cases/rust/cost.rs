@@ -12,7 +12,15 @@
 //@ code(x86_64): formatted cmpw $0x0,*; jne *; ret
 //@ code(aarch64): lazy adrp *; ldrh *; cbnz *; ret
 //@ code(aarch64): formatted adrp *; ldrh *; cbnz *; ret
-//@ expect: cost:words 1 -2 b"ab" 2 &{u8 3}
+//@ code(plain): declared nop; ret
+//@ code(plain, x86_64): text cmpw $0x0,*; jne *; nop; ret
+//@ code(plain, aarch64): text adrp *; ldrh *; cbnz *; nop; ret
+//@ code(x86_64): address cmpw $0x0,*; jne *; ret
+//@ code(aarch64): address adrp *; ldrh *; cbnz *; ret
+//@ expect: cost:words 1 -2 &{u8 3}
+//@ expect: cost:declared 1 200
+//@ expect: cost:text 2 b"ab" 2
+//@ expect: cost:address "127.0.0.1:80"
 //@ expect: cost:constants 404 -1 120 0x4000000000000000
 //@ expect: cost:half_words -4 5
 //@ expect: cost:one_byte 6
@@ -20,13 +28,34 @@
 //@ expect: cost:formatted "8" 1 "true" 4
 //@ xfail(nop10, bpftrace|libbpf, !uprobes=nop10): events /, 0 seen/ -- this kernel silently declines to probe the 10-byte nop, for its CS prefix
 use std::hint::black_box;
+use std::net::SocketAddr;
 
-use usdt_sys::{probe, probe_lazy};
+use usdt_sys::{probe, probe_lazy, provider};
 
 #[no_mangle]
 #[inline(never)]
-pub fn words(a: u64, b: isize, text: &str, pointer: &u8) {
-    probe!(cost, words, a, b, text, pointer);
+pub fn words(a: u64, b: isize, pointer: *const u8) {
+    probe!(cost, words, a, b, pointer);
+}
+
+provider! { mod cost { fn declared(id: u64, status: u32); } }
+
+#[no_mangle]
+#[inline(never)]
+pub fn declared(id: u64, status: u32) {
+    cost::declared(id, status);
+}
+
+#[no_mangle]
+#[inline(never)]
+pub fn text(id: u64, text: &str) {
+    probe!(cost, text, id, text);
+}
+
+#[no_mangle]
+#[inline(never)]
+pub fn address(peer: &SocketAddr) {
+    probe!(cost, address, *peer);
 }
 
 #[no_mangle]
@@ -65,7 +94,10 @@ pub fn formatted(value: u64, flag: &mut bool) {
 }
 
 fn main() {
-    words(black_box(1), black_box(-2), black_box(&*String::from("ab")), black_box(&black_box(3)));
+    words(black_box(1), black_box(-2), black_box(&black_box(3)));
+    declared(black_box(1), black_box(200));
+    text(black_box(2), black_box("ab"));
+    address(black_box(&([127, 0, 0, 1], 80).into()));
     constants();
     half_words(black_box(-4), black_box(5));
     one_byte(black_box(6));

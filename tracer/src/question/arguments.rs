@@ -15,6 +15,8 @@ pub struct Argument {
     pub slots: Vec<usize>,
     /// That of its first slot.
     pub layout: Layout,
+    /// For an `Option` of a number or a time, what its second slot holds if it is `None`.
+    pub none: Option<u64>,
 }
 
 /// What an argument can be compared with.
@@ -25,7 +27,10 @@ pub enum Type {
     Wide,
     Float,
     Duration,
+    Time,
+    /// Variants, JSON and most network addresses are among them.
     Text,
+    Ipv4,
     Opaque,
 }
 
@@ -59,7 +64,7 @@ pub(crate) struct Fit {
 
 impl Argument {
     pub fn of_slot(slot: usize, layout: Layout) -> Self {
-        Self { name: None, kind: Kind::Number, slots: vec![slot], layout }
+        Self { name: None, kind: Kind::Number, slots: vec![slot], layout, none: None }
     }
 
     /// Its name, or else that of its first slot.
@@ -67,10 +72,22 @@ impl Argument {
         self.name.clone().unwrap_or_else(|| format!("arg{}", self.slots[0]))
     }
 
+    /// Whether its one slot is the address of text that ends in NUL.
+    pub fn is_c_string(&self) -> bool {
+        matches!(self.kind, Kind::CString | Kind::Variant | Kind::Ip | Kind::Socket)
+    }
+
+    pub fn can_be_null(&self) -> bool {
+        self.none.is_some() || self.value_type() == Type::Text
+    }
+
     pub fn value_type(&self) -> Type {
         let size = self.layout.size;
         match self.kind {
-            Kind::CString | Kind::Text | Kind::Bytes => Type::Text,
+            _ if self.is_c_string() => Type::Text,
+            Kind::Text | Kind::Bytes | Kind::Json => Type::Text,
+            Kind::Ipv4 => Type::Ipv4,
+            Kind::Time => Type::Time,
             Kind::U128 | Kind::I128 => Type::Wide,
             Kind::Duration => Type::Duration,
             Kind::Struct | Kind::Unknown => Type::Opaque,
@@ -93,11 +110,10 @@ impl Typing {
     /// The site's arguments, and what came of this typing there.
     pub(crate) fn arguments(&self, site: &Site<'_>) -> (Vec<Argument>, Fit) {
         let layouts = site.layouts();
-        let own = site
-            .parameters()
-            .into_iter()
-            .map(|parameter| (parameter.name.map(str::to_owned), parameter.kind, parameter.slots));
+        let parameters = site.parameters();
+        let own = parameters.iter().map(|one| (one.name.map(str::to_owned), one.kind, one.slots));
         let mut arguments = number(own, &layouts);
+        arguments.iter_mut().zip(&parameters).for_each(|(one, own)| one.none = own.none);
         let key = (site.provider.to_owned(), site.name.to_owned());
         let mut doubt = None;
         if let Some(declared) = self.declared.get(&key) {
@@ -138,6 +154,7 @@ fn number(
             kind,
             slots: (next - width..next).collect(),
             layout: layouts[next - width],
+            none: None,
         }
     });
     numbered.collect()
@@ -217,7 +234,9 @@ impl fmt::Display for Type {
             Self::Wide => "a 128-bit number",
             Self::Float => "a float",
             Self::Duration => "a duration",
+            Self::Time => "a time",
             Self::Text => "a string",
+            Self::Ipv4 => "an IPv4 address",
             Self::Opaque => "a struct, or another run of bytes",
         })
     }

@@ -6,6 +6,7 @@
 //! This is for the `usdt` command, and no promise to anyone else.
 
 mod arguments;
+mod comparing;
 mod condition;
 mod histogram;
 mod plan;
@@ -15,6 +16,7 @@ mod syntax;
 use std::sync::{Mutex, PoisonError};
 
 pub use arguments::{Argument, Declared, StringHint, Type, Typing};
+pub(crate) use comparing::in_slot;
 pub use condition::{Comparison, Condition};
 pub use histogram::{Bucket, Histogram};
 pub use plan::{Asked, Operand, Plan, Roles, Source, Summary};

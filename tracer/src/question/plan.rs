@@ -3,8 +3,9 @@
 use usdt_notes::{Kind, Layout, Pattern};
 
 use super::arguments::{Argument, Type, slot_named};
-use super::condition::{Comparison, Condition};
-use super::syntax::{Filter, Term};
+use super::comparing::{compare, is_some};
+use super::condition::Condition;
+use super::syntax::Filter;
 
 /// A question as the user has put it.
 #[derive(Debug, Default)]
@@ -64,13 +65,15 @@ pub enum Source {
     Argument(Argument),
 }
 
-/// The left side of a comparison is always a source. A duration counts in nanoseconds.
+/// The left side of a comparison is always a source. A duration counts in nanoseconds, and an IPv4
+/// address is the number in its slot.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Operand {
     Source(Source),
     Integer(i128),
     Float(f64),
     Text(Vec<u8>),
+    Null,
 }
 
 /// Why a site cannot serve a part of the question.
@@ -103,6 +106,10 @@ impl Source {
             Self::Argument(argument) => argument.value_type(),
         }
     }
+
+    pub(super) fn is_optional(&self) -> bool {
+        matches!(self, Self::Argument(argument) if argument.none.is_some())
+    }
 }
 
 impl Asked {
@@ -123,7 +130,7 @@ impl Asked {
         arguments: Vec<Argument>,
     ) -> (Plan, Vec<(Part, Misfit)>) {
         let mut lookup = Lookup { arguments: &arguments, misfits: Vec::new() };
-        let filter = self.filter.as_ref().and_then(|Filter(condition)| {
+        let mut filter = self.filter.as_ref().and_then(|Filter(condition)| {
             let checked =
                 condition.try_map(&mut |left, how, right| compare(&arguments, left, how, right));
             lookup.keep(Part::Filter, checked)
@@ -133,7 +140,11 @@ impl Asked {
         let (mut measured, mut pair_by) = (None, Vec::new());
         match &self.summary {
             Summary::Histogram(name) => {
-                measured = lookup.keep(Part::Essential, measure(&arguments, name))
+                measured = lookup.keep(Part::Essential, measure(&arguments, name));
+                if let Some(source) = measured.clone().filter(Source::is_optional) {
+                    filter =
+                        Some(Condition::All(filter.into_iter().chain([is_some(source)]).collect()));
+                }
             }
             Summary::Latency { keys, .. } if roles.is_in_pair() => pair_by = lookup.find_all(keys),
             _ => {}
@@ -163,7 +174,7 @@ impl Lookup<'_> {
 }
 
 /// An argument's own name comes before `argN`, `pid` and `tid`.
-fn source(arguments: &[Argument], name: &str) -> Result<Source, Misfit> {
+pub(super) fn source(arguments: &[Argument], name: &str) -> Result<Source, Misfit> {
     let by_slot = || {
         let slot = slot_named(name)?;
         let whole = arguments.iter().find(|one| one.slots[0] == slot).cloned();
@@ -192,67 +203,4 @@ fn measure(arguments: &[Argument], name: &str) -> Result<Source, Misfit> {
             "`{name}` is {other}, and a histogram is of whole numbers or durations; `--by {name}` counts its values"
         ))),
     }
-}
-
-fn compare(
-    arguments: &[Argument],
-    left: &Term,
-    how: Comparison,
-    right: &Term,
-) -> Result<Condition<Operand>, Misfit> {
-    let name = match (left, right) {
-        (Term::Name(name), _) => name,
-        (_, Term::Name(_)) => return compare(arguments, right, how.mirrored(), left),
-        _ => return Err(Misfit::Type("a comparison needs an argument on one side".into())),
-    };
-    let own = source(arguments, name)?;
-    let own_type = own.value_type();
-    let (other, other_type) = match right {
-        Term::Name(other) => {
-            let other = source(arguments, other)?;
-            (Operand::Source(other.clone()), other.value_type())
-        }
-        Term::Integer(value) => (Operand::Integer(*value), Type::Integer),
-        Term::Nanoseconds(value) => (Operand::Integer(*value), Type::Duration),
-        Term::Float(value) => (Operand::Float(*value), Type::Float),
-        Term::Text(text) => match only_char(text).filter(|_| is_char(&own)) {
-            Some(c) => (Operand::Integer(u32::from(c).into()), Type::Integer),
-            None => (Operand::Text(text.clone()), Type::Text),
-        },
-    };
-    let is_number = |one| matches!(one, Type::Integer | Type::Wide | Type::Float);
-    let remedy = match (own_type, other_type, &own) {
-        (Type::Text, Type::Text, _) if matches!(other, Operand::Source(_)) => {
-            " in another argument; only with one in quotes".to_owned()
-        }
-        (Type::Text, Type::Text, _) if !matches!(how, Comparison::Equal | Comparison::Unequal) => {
-            format!(" by `{}`; strings have only `==` and `!=`", how.symbol())
-        }
-        (Type::Text, Type::Text, _) | (Type::Duration, Type::Duration, _) => String::new(),
-        _ if is_number(own_type) && is_number(other_type) => String::new(),
-        (Type::Text, ..) if other == Operand::Integer(0) => {
-            format!("; write `{name} != \"\"` for one that is not empty")
-        }
-        (Type::Text, ..) => "; put a string in quotes".to_owned(),
-        (Type::Duration, ..) => "; give a unit, as in 10ms".to_owned(),
-        (Type::Integer, Type::Text, Source::Argument(argument)) if argument.layout.size == 8 => {
-            format!("; if it is the address of text, add `--string {}`", argument.slots[0])
-        }
-        _ => "; the two must be alike".to_owned(),
-    };
-    if remedy.is_empty() {
-        return Ok(Condition::Compare(Operand::Source(own), how, other));
-    }
-    Err(Misfit::Type(format!(
-        "`{name}` is {own_type}, and cannot be compared with {other_type}{remedy}"
-    )))
-}
-
-fn is_char(source: &Source) -> bool {
-    matches!(source, Source::Argument(one) if one.kind == Kind::Char || one.kind == Kind::Number && one.layout.size == 1)
-}
-
-fn only_char(text: &[u8]) -> Option<char> {
-    let mut chars = std::str::from_utf8(text).ok()?.chars();
-    chars.next().filter(|_| chars.next().is_none())
 }

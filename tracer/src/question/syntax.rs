@@ -22,6 +22,8 @@ pub(super) enum Term {
     Float(f64),
     Nanoseconds(i128),
     Text(Vec<u8>),
+    /// What a name alone is unequal to: 0, and `null` too.
+    Nothing,
 }
 
 impl FromStr for Filter {
@@ -105,7 +107,7 @@ impl Parser<'_> {
             let left = self.term()?;
             match Comparison::ALL.into_iter().find(|one| self.take(one.symbol())) {
                 Some(comparison) => Condition::Compare(left, comparison, self.term()?),
-                None => Condition::Compare(left, Comparison::Unequal, Term::Integer(0)),
+                None => Condition::Compare(left, Comparison::Unequal, Term::Nothing),
             }
         };
         self.depth -= 1;
@@ -195,7 +197,7 @@ mod tests {
     #[test]
     fn and_binds_tighter_than_or() {
         let set = |name: &str| {
-            Condition::Compare(Term::Name(name.into()), Comparison::Unequal, Term::Integer(0))
+            Condition::Compare(Term::Name(name.into()), Comparison::Unequal, Term::Nothing)
         };
         let both = Condition::All(vec![Condition::Not(Box::new(set("b"))), set("c")]);
         assert_eq!(parse("a||!b && (c)"), Ok(Condition::Any(vec![set("a"), both])));

@@ -3,15 +3,13 @@
 
 use core::ops::Deref;
 
-use super::primitive::{Kind, Sealed, Words, address_of, words};
+use super::primitive::{Sealed, Words, Work, address_of, kind, words};
 use super::{Primitive, Shape};
 
 /// First choice: the type is an alias of a signed integer.
-#[derive(Debug)]
 pub struct Declared<'a, T>(Unsigned<'a, T>);
 
 /// Second choice: any other type, as method lookup gets here through `Deref`.
-#[derive(Debug)]
 pub struct Unsigned<'a, T>(&'a T);
 
 pub trait Signed: Copy {}
@@ -52,25 +50,28 @@ impl<'a, T> Deref for Declared<'a, T> {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct BySize<'a, T, const SIGNED: bool>(&'a T);
 
 impl<T, const SIGNED: bool> Sealed for BySize<'_, T, SIGNED> {}
 
 impl<T: Copy, const SIGNED: bool> Primitive for BySize<'_, T, SIGNED> {
-    const SHAPE: Shape = match size_of::<T>() {
-        size @ ..=8 if SIGNED => Shape::new(Kind::AsDeclared, -(size as isize), 0),
-        size @ ..=8 => Shape::new(Kind::AsDeclared, size.next_power_of_two() as isize, 0),
-        9..=16 => Shape::new(Kind::DeclaredInHalves, 8, 8),
-        _ => Shape::new(Kind::DeclaredByAddress, 8, 0),
+    const SHAPE: Shape = {
+        let (kind, first, second) = match size_of::<T>() {
+            size @ ..=8 if SIGNED => (kind::AS_DECLARED, -(size as isize), 0),
+            size @ ..=8 => (kind::AS_DECLARED, size.next_power_of_two() as isize, 0),
+            9..=16 => (kind::DECLARED_IN_HALVES, 8, 8),
+            _ => (kind::DECLARED_BY_ADDRESS, 8, 0),
+        };
+        Shape::new(kind, first, second, Work::Nothing)
     };
 
     #[inline(always)]
-    fn words(&self) -> Words {
+    fn words(self) -> Words {
         if size_of::<T>() > size_of::<Words>() {
-            return words([address_of::<T>(self.0), 0]);
+            return words(address_of::<T>(self.0), 0);
         }
-        let mut halves = words([0, 0]);
+        let mut halves = words(0, 0);
         // SAFETY: the value fits, as just checked, and any bytes are a `MaybeUninit`.
         unsafe { halves.as_mut_ptr().cast::<T>().write_unaligned(*self.0) };
         halves

@@ -1,6 +1,6 @@
 //! Structs by value.
 
-use super::primitive::{Kind, Place, Sealed, Words, address_of, words};
+use super::primitive::{Place, Sealed, Words, Work, address_of, kind, words};
 use super::{Arg, Primitive, Shape};
 
 /// Passes plain data whole, as a memory operand of its own size: `16@0(%rax)`.
@@ -38,11 +38,13 @@ impl<T: Copy> Sealed for &ByValue<T> {}
 impl<T: Copy> Primitive for &ByValue<T> {
     const SHAPE: Shape = {
         assert!(size_of::<T>() > 0, "`ByValue` of a zero-sized type has nothing to deliver");
-        Shape { place: Place::Pointee, ..Shape::new(Kind::Struct, size_of::<T>() as isize, 0) }
+        assert!(size_of::<T>() <= i32::MAX as usize, "`ByValue` takes less than 2 GiB");
+        let size = size_of::<T>() as isize;
+        Shape { place: Place::Pointee, ..Shape::new(kind::STRUCT, size, 0, Work::Nothing) }
     };
 
     #[inline(always)]
-    fn words(&self) -> Words {
-        words([address_of::<T>(&self.0), 0])
+    fn words(self) -> Words {
+        words(address_of::<T>(&self.0), 0)
     }
 }

@@ -7,7 +7,6 @@ const I128: u8 = 3;
 const U128: u8 = 4;
 
 /// `Literal::<{ literal_type(text) }>::typed` takes the literal at that type.
-#[derive(Debug)]
 pub struct Literal<const TYPE: u8>;
 
 impl Literal<AS_WRITTEN> {
@@ -31,6 +30,7 @@ macro_rules! widths {
 widths!(I64 i64, U64 u64, I128 i128, U128 u128);
 
 /// Anything with a suffix, and anything that is no integer, stays as written.
+#[inline]
 pub const fn literal_type(text: &str) -> u8 {
     let (is_negative, unsigned) = match text.as_bytes() {
         [b'-', rest @ ..] => (true, rest.trim_ascii_start()),

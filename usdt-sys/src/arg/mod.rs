@@ -1,22 +1,34 @@
 //! What a probe takes as an argument, and how it gets into registers.
 
 #[doc(hidden)]
+pub mod arguments;
+#[doc(hidden)]
 pub mod by_size;
 mod by_value;
 #[doc(hidden)]
-pub mod capture;
-#[doc(hidden)]
-pub mod deferred;
+pub mod choice;
 mod formatted;
 #[doc(hidden)]
-pub mod literal;
-pub mod primitive;
+pub mod hold;
+#[cfg(feature = "serde")]
+mod json;
 #[doc(hidden)]
-pub mod registers;
+pub mod layout;
+#[doc(hidden)]
+pub mod literal;
+mod network;
+#[doc(hidden)]
+pub mod optional;
+pub mod primitive;
 mod scalars;
-mod text;
+#[doc(hidden)]
+pub mod text;
+mod time;
 
 pub use by_value::ByValue;
+pub use formatted::Formatted;
+#[cfg(feature = "serde")]
+pub use json::Json;
 pub use primitive::{Primitive, Shape};
 
 /// A value that a probe can deliver whole.

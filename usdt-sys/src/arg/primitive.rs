@@ -2,74 +2,93 @@
 
 use core::mem::MaybeUninit;
 
-use crate::emit::MISREAD_CONSTANT;
-
-/// The most arguments that tracers read.
-pub const MAX_SLOTS: usize = 12;
-
 /// A type that tracers read directly, to which every [`Arg`](crate::Arg) converts: an integer,
 /// `bool`, `char`, a float, `Duration`, `*const T`, `&ByValue<T>`, or one of `&str`, `&[u8]`,
-/// `&CStr` and `&OsStr`, alone or in an `Option`. It cannot be implemented outside this crate.
+/// `&CStr` and `&OsStr`, alone or in an `Option`. To deliver your type as any other `T: Arg` is
+/// delivered, name `<T as Arg>::As<'a>`. It cannot be implemented outside this crate.
 pub trait Primitive: Sealed + Copy {
     #[doc(hidden)]
     const SHAPE: Shape;
 
-    /// The contents of its slots. Bits beyond a slot's size do not matter.
+    /// The contents of its slots. Bits beyond a slot's size do not matter. It is not called if
+    /// the shape needs `Work::Finish`.
     #[doc(hidden)]
-    fn words(&self) -> Words;
+    #[inline(always)]
+    fn words(self) -> Words {
+        unreachable!()
+    }
 
     /// Makes resident the memory that a tracer will want to read.
     #[doc(hidden)]
     #[inline(always)]
-    fn touch(&self) {}
+    fn touch(self) {}
+
+    /// Does all the work for a tracer. What the words point to lasts until `then` returns.
+    #[doc(hidden)]
+    #[inline]
+    fn finish(self, then: impl FnOnce(Words)) {
+        self.touch();
+        then(self.words());
+    }
 }
 
 pub trait Sealed {}
 
-/// The contents of two slots. They are not plain integers, as they may hold a struct's padding.
-pub type Words = [MaybeUninit<u64>; 2];
+/// The contents of a slot. It is no plain integer, as it may hold a struct's padding.
+pub type Word = MaybeUninit<u64>;
+pub type Words = [Word; 2];
 
 #[inline(always)]
-pub fn words([first, second]: [u64; 2]) -> Words {
-    [MaybeUninit::new(first), MaybeUninit::new(second)]
+pub fn words(first: u64, second: u64) -> Words {
+    [Word::new(first), Word::new(second)]
 }
 
-/// The type of an argument, numbered as in the `.note.usdt` section. Those from 128 take two
-/// slots.
-#[derive(Clone, Copy, Debug)]
-#[repr(u8)]
-pub enum Kind {
-    AsDeclared = 0,
-    U8 = 1,
-    U16 = 2,
-    U32 = 3,
-    U64 = 4,
-    Usize = 5,
-    I8 = 6,
-    I16 = 7,
-    I32 = 8,
-    I64 = 9,
-    Isize = 10,
-    Bool = 11,
-    Char = 12,
-    F32 = 13,
-    F64 = 14,
-    Pointer = 15,
-    CStr = 16,
-    Struct = 17,
-    DeclaredByAddress = 18,
-    U128 = 128,
-    I128 = 129,
-    Str = 130,
-    Bytes = 131,
-    OsStr = 132,
-    Duration = 133,
-    DeclaredInHalves = 134,
+/// The types of arguments, numbered as in the `.note.usdt` section. Those from 128 take two slots.
+pub mod kind {
+    pub const AS_DECLARED: u8 = 0;
+    pub const U8: u8 = 1;
+    pub const U16: u8 = 2;
+    pub const U32: u8 = 3;
+    pub const U64: u8 = 4;
+    pub const USIZE: u8 = 5;
+    pub const I8: u8 = 6;
+    pub const I16: u8 = 7;
+    pub const I32: u8 = 8;
+    pub const I64: u8 = 9;
+    pub const ISIZE: u8 = 10;
+    pub const BOOL: u8 = 11;
+    pub const CHAR: u8 = 12;
+    pub const F32: u8 = 13;
+    pub const F64: u8 = 14;
+    pub const POINTER: u8 = 15;
+    pub const C_STR: u8 = 16;
+    pub const STRUCT: u8 = 17;
+    pub const DECLARED_BY_ADDRESS: u8 = 18;
+    pub const IPV4: u8 = 19;
+    pub const IP: u8 = 20;
+    pub const SOCKET: u8 = 21;
+    pub const VARIANT: u8 = 22;
+    pub const U128: u8 = 128;
+    pub const I128: u8 = 129;
+    pub const STR: u8 = 130;
+    pub const BYTES: u8 = 131;
+    #[cfg(feature = "std")]
+    pub const OS_STR: u8 = 132;
+    pub const DURATION: u8 = 133;
+    pub const DECLARED_IN_HALVES: u8 = 134;
+    #[cfg(feature = "std")]
+    pub const TIME: u8 = 135;
+    #[cfg(feature = "serde")]
+    pub const JSON: u8 = 136;
+    pub const OPTIONAL_DURATION: u8 = 137;
+    #[cfg(feature = "std")]
+    pub const OPTIONAL_TIME: u8 = 138;
+    /// Added to a kind that takes one slot, this gives the kind of an `Option` of it.
+    pub const OPTIONAL: u8 = 160;
 }
 
-/// Where the first slot is, numbered as `__usdt_first_slot!` expects.
-#[derive(Clone, Copy, Debug)]
-#[repr(u8)]
+/// Where the first slot is, numbered as `usdt_argument` expects.
+#[derive(Clone, Copy)]
 pub enum Place {
     Register = 0,
     /// A 32-bit operand if the site has one to spare, which saves the move that would widen it.
@@ -79,46 +98,39 @@ pub enum Place {
     Pointee = 3,
 }
 
+/// What an argument needs done while it is traced. Each includes the one before it.
+#[derive(Clone, Copy)]
+pub enum Work {
+    Nothing,
+    /// Its memory must be touched, as a tracer cannot fault a page in.
+    Touch,
+    /// Its slots must be worked out, so the site is reached only while it is traced.
+    Finish,
+}
+
 /// How a [`Primitive`] appears in the notes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Shape {
-    pub kind: Kind,
+    pub kind: u8,
     pub place: Place,
     /// The size of the first slot, negative if signed.
     pub first: isize,
     /// The size of the second slot in the same way, or 0 if there is none.
     pub second: isize,
+    pub work: Work,
 }
 
 impl Shape {
-    pub const fn new(kind: Kind, first: isize, second: isize) -> Self {
+    #[inline]
+    pub const fn new(kind: u8, first: isize, second: isize, work: Work) -> Self {
         let place = if first.abs() <= 4 { Place::NarrowRegister } else { Place::Register };
-        Self { kind, place, first, second }
+        Self { kind, place, first, second, work }
     }
-
-    /// The shape of a constant that has this value in the note.
-    pub const fn of_constant(self, value: i64) -> Self {
-        if is_misread(value) { Self { place: Place::Register, ..self } } else { self }
-    }
-
-    pub const fn slots(self) -> usize {
-        if self.second == 0 { 1 } else { 2 }
-    }
-
-    /// The place and the kind in one operand.
-    pub const fn code(self) -> u16 {
-        (self.place as u16) << 8 | self.kind as u16
-    }
-}
-
-/// Whether a tracer would misread this constant in a note, so that it has to go in a register.
-pub const fn is_misread(constant: i64) -> bool {
-    matches!(MISREAD_CONSTANT, Some(misread) if misread == constant)
 }
 
 /// The pointer's provenance is exposed, so that the optimiser assumes that the site may read what
 /// it points to.
 #[inline(always)]
-pub fn address_of<T: ?Sized>(pointer: *const T) -> u64 {
-    pointer.cast::<()>().expose_provenance() as u64
+pub fn address_of<T>(pointer: *const T) -> u64 {
+    pointer as usize as u64
 }

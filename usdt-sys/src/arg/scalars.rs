@@ -2,25 +2,26 @@
 
 use core::num::NonZero;
 use core::ptr::{self, NonNull};
-use core::time::Duration;
 
-use super::primitive::{Kind, Sealed, Words, address_of, words};
+use super::optional::{Flagged, Optional};
+use super::primitive::{Sealed, Words, Work, address_of, kind, words};
 use super::{Arg, Primitive, Shape};
 
 /// A one-slot primitive whose bytes are the value that the tracer gets, with no padding.
 pub trait Scalar: Primitive {}
 
+/// Makes a type a primitive that needs no work, and an argument that goes as itself.
 macro_rules! primitive {
-    ($type:ty, $shape:expr, |$value:ident| $words:expr) => {
+    ($type:ty: $kind:ident, $first:expr, $second:expr, |$value:ident| $words:expr) => {
         impl Sealed for $type {}
 
         impl Primitive for $type {
-            const SHAPE: Shape = $shape;
+            const SHAPE: Shape = Shape::new(kind::$kind, $first, $second, Work::Nothing);
 
             #[inline(always)]
-            fn words(&self) -> Words {
-                let $value = *self;
-                words($words)
+            fn words(self) -> Words {
+                let $value = self;
+                $words
             }
         }
 
@@ -34,14 +35,27 @@ macro_rules! primitive {
         }
     };
 }
+pub(super) use primitive;
+
+/// Makes an `Option` of a `Copy` type an argument, which goes as `$wrapper(option)`.
+macro_rules! optional {
+    ($type:ty as $wrapper:ident) => {
+        impl Optional for $type {
+            type As<'a> = $wrapper<Self>;
+
+            #[inline(always)]
+            fn as_optional_arg(value: Option<&Self>) -> $wrapper<Self> {
+                $wrapper(value.copied())
+            }
+        }
+    };
+}
+pub(super) use optional;
 
 macro_rules! scalars {
     ($($type:ty: $kind:ident, $size:expr, |$value:ident| $bits:expr;)*) => {$(
-        primitive!(
-            $type,
-            Shape::new(Kind::$kind, $size, 0),
-            |$value| [$bits as u64, 0]
-        );
+        primitive!($type: $kind, $size, 0, |$value| words($bits as u64, 0));
+        optional!($type as Flagged);
         impl Scalar for $type {}
     )*};
 }
@@ -54,23 +68,20 @@ scalars! {
     u16: U16, 2, |value| value;
     u32: U32, 4, |value| value;
     u64: U64, 8, |value| value;
-    usize: Usize, WORD, |value| value;
+    usize: USIZE, WORD, |value| value;
     i8: I8, -1, |value| value;
     i16: I16, -2, |value| value;
     i32: I32, -4, |value| value;
     i64: I64, -8, |value| value;
-    isize: Isize, -WORD, |value| value;
-    bool: Bool, 1, |value| value;
-    char: Char, 4, |value| value;
+    isize: ISIZE, -WORD, |value| value;
+    bool: BOOL, 1, |value| value;
+    char: CHAR, 4, |value| value;
     f32: F32, 4, |value| value.to_bits();
     f64: F64, 8, |value| value.to_bits();
 }
 
-primitive!(u128, Shape::new(Kind::U128, 8, 8), |value| [value as u64, (value >> 64) as u64]);
-primitive!(i128, Shape::new(Kind::I128, 8, -8), |value| [value as u64, (value >> 64) as u64]);
-primitive!(Duration, Shape::new(Kind::Duration, 8, 4), |value| {
-    [value.as_secs(), value.subsec_nanos().into()]
-});
+primitive!(u128: U128, 8, 8, |value| words(value as u64, (value >> 64) as u64));
+primitive!(i128: I128, 8, -8, |value| words(value as u64, (value >> 64) as u64));
 
 /// A pointer as a number, which unlike a raw pointer keeps a future `Send` while a later argument
 /// is awaited.
@@ -84,7 +95,7 @@ impl Address {
     }
 }
 
-primitive!(Address, Shape::new(Kind::Pointer, 8, 0), |value| [value.0, 0]);
+primitive!(Address: POINTER, 8, 0, |value| words(value.0, 0));
 
 impl<T> Sealed for *const T {}
 
@@ -92,8 +103,8 @@ impl<T> Primitive for *const T {
     const SHAPE: Shape = Address::SHAPE;
 
     #[inline(always)]
-    fn words(&self) -> Words {
-        Address::of(*self).words()
+    fn words(self) -> Words {
+        Address::of(self).words()
     }
 }
 
@@ -115,7 +126,18 @@ pointers! {
     *const T, |value| value;
     *mut T, |value| value;
     NonNull<T>, |value| value.as_ptr();
-    Option<NonNull<T>>, |value| value.map_or(ptr::null(), |value| value.as_ptr());
+}
+
+impl<T> Optional for NonNull<T> {
+    type As<'a>
+        = Address
+    where
+        T: 'a;
+
+    #[inline(always)]
+    fn as_optional_arg(value: Option<&Self>) -> Address {
+        Address::of(if let Some(value) = value { value.as_ptr() } else { ptr::null_mut() })
+    }
 }
 
 macro_rules! non_zero {
@@ -129,12 +151,12 @@ macro_rules! non_zero {
             }
         }
 
-        impl Arg for Option<NonZero<$integer>> {
+        impl Optional for NonZero<$integer> {
             type As<'a> = $integer;
 
             #[inline(always)]
-            fn as_arg(&self) -> $integer {
-                self.map_or(0, NonZero::get)
+            fn as_optional_arg(value: Option<&Self>) -> $integer {
+                if let Some(value) = value { value.get() } else { 0 }
             }
         }
     )*};

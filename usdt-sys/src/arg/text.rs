@@ -1,8 +1,9 @@
-//! Strings and byte slices as arguments.
+//! Strings, bytes and the names of variants as arguments.
 
 use core::ffi::CStr;
 
-use super::primitive::{Kind, Sealed, Words, address_of, words};
+use super::optional::Optional;
+use super::primitive::{Sealed, Words, Work, address_of, kind, words};
 use super::{Arg, Primitive, Shape};
 
 /// No system that has probes has smaller pages.
@@ -19,7 +20,7 @@ pub trait Slice {
 /// The element of a byte slice. With `u8` alone, passing `vec![200, 100]` to a probe would make the
 /// compiler infer that type, and change what the program computes.
 #[diagnostic::on_unimplemented(
-    message = "a probe cannot deliver a slice or vector of `{Self}`",
+    message = "a probe cannot deliver an array, a slice or a vector of `{Self}`",
     note = "pass `.as_ptr()` and `.len()`; if they are bytes, say so where they are declared"
 )]
 pub trait Byte: Copy + 'static {}
@@ -38,155 +39,70 @@ pub trait Text {
     fn slice(&self) -> &Self::Slice;
 }
 
-impl<S: Slice + ?Sized> Sealed for Option<&S> {}
-
-impl<S: Slice + ?Sized> Primitive for Option<&S> {
-    const SHAPE: Shape = S::SHAPE;
-
-    #[inline(always)]
-    fn words(&self) -> Words {
-        self.map_or(words([0, 0]), |slice| slice.words())
-    }
-
-    #[inline(always)]
-    fn touch(&self) {
-        if let Some(slice) = self {
-            slice.touch();
-        }
-    }
-}
-
 impl<S: Slice + ?Sized> Sealed for &S {}
 
 impl<S: Slice + ?Sized> Primitive for &S {
     const SHAPE: Shape = S::SHAPE;
 
     #[inline(always)]
-    fn words(&self) -> Words {
-        words([address_of(self.bytes()), self.bytes().len() as u64])
+    fn words(self) -> Words {
+        words(address_of(self.bytes().as_ptr()), self.bytes().len() as u64)
+    }
+
+    /// A call would make the untraced path save registers, so this loop is in the site. It steps
+    /// to the start of each page, which also keeps the optimiser from unrolling it.
+    #[inline(always)]
+    fn touch(self) {
+        let core::ops::Range { start: mut next, end } = self.bytes().as_ptr_range();
+        while next < end {
+            // SAFETY: `next` is within the bytes.
+            unsafe { next.read_volatile() };
+            next = next.with_addr((next.addr() | (SMALLEST_PAGE - 1)) + 1);
+        }
+    }
+}
+
+impl<S: Slice + ?Sized> Sealed for Option<&S> {}
+
+impl<S: Slice + ?Sized> Primitive for Option<&S> {
+    const SHAPE: Shape = S::SHAPE;
+
+    #[inline(always)]
+    fn words(self) -> Words {
+        if let Some(slice) = self { slice.words() } else { words(0, 0) }
     }
 
     #[inline(always)]
-    fn touch(&self) {
-        touch_pages(self.bytes());
+    fn touch(self) {
+        if let Some(slice) = self {
+            slice.touch();
+        }
     }
 }
 
-/// This is not inlined, which keeps each site small.
-#[inline(never)]
-fn touch_pages(bytes: &[u8]) {
-    for byte in bytes.iter().step_by(SMALLEST_PAGE).chain(bytes.last()) {
-        // SAFETY: a reference is valid for reads.
-        unsafe { core::ptr::read_volatile(byte) };
-    }
-}
-
-impl<T: Text + ?Sized> Text for &T {
-    type Slice = T::Slice;
+impl<T: Text + ?Sized> Arg for T {
+    type As<'a>
+        = &'a T::Slice
+    where
+        T: 'a;
 
     #[inline(always)]
-    fn slice(&self) -> &T::Slice {
-        T::slice(self)
+    fn as_arg(&self) -> &T::Slice {
+        self.slice()
     }
 }
 
-impl<T: Text + ?Sized> Text for &mut T {
-    type Slice = T::Slice;
+impl<T: Text> Optional for T {
+    type As<'a>
+        = Option<&'a T::Slice>
+    where
+        T: 'a;
 
     #[inline(always)]
-    fn slice(&self) -> &T::Slice {
-        T::slice(self)
+    fn as_optional_arg(value: Option<&T>) -> Option<&T::Slice> {
+        value.map(T::slice)
     }
 }
-
-/// Implements `Arg` for types that are `Text`. A blanket impl would bar users' own.
-macro_rules! text_arguments {
-    ($([$($generics:tt)*] $type:ty;)*) => {$(
-        impl<$($generics)*> Arg for $type {
-            type As<'a> = &'a <$type as Text>::Slice where Self: 'a;
-
-            #[inline(always)]
-            fn as_arg(&self) -> Self::As<'_> {
-                Text::slice(self)
-            }
-        }
-
-        impl<$($generics)*> Arg for Option<$type> {
-            type As<'a> = Option<&'a <$type as Text>::Slice> where Self: 'a;
-
-            #[inline(always)]
-            fn as_arg(&self) -> Self::As<'_> {
-                self.as_ref().map(Text::slice)
-            }
-        }
-    )*};
-}
-
-text_arguments! {
-    ['b, T: Text + ?Sized] &'b T;
-    ['b, T: Text + ?Sized] &'b mut T;
-}
-
-macro_rules! slices {
-    ($($type:ty: $kind:ident, $second:literal, $bytes:path;)*) => {$(
-        impl Slice for $type {
-            const SHAPE: Shape = Shape::new(Kind::$kind, 8, $second);
-
-            #[inline(always)]
-            fn bytes(&self) -> &[u8] {
-                $bytes(self)
-            }
-        }
-
-        unsized_text!([] $type => $type);
-    )*};
-}
-
-macro_rules! text {
-    ([$($generics:tt)*] $type:ty => $slice:ty) => {
-        impl<$($generics)*> Text for $type {
-            type Slice = $slice;
-
-            #[inline(always)]
-            fn slice(&self) -> &$slice {
-                self.as_ref()
-            }
-        }
-    };
-}
-
-/// Implements `Arg` for an unsized type, which an argument such as `name[..3]` has.
-macro_rules! unsized_text {
-    ([$($generics:tt)*] $type:ty => $slice:ty) => {
-        text!([$($generics)*] $type => $slice);
-
-        impl<$($generics)*> Arg for $type {
-            type As<'a> = &'a $slice;
-
-            #[inline(always)]
-            fn as_arg(&self) -> &$slice {
-                self.slice()
-            }
-        }
-    };
-}
-
-slices! {
-    str: Str, 8, str::as_bytes;
-    CStr: CStr, 0, CStr::to_bytes_with_nul;
-}
-
-impl<B: Byte> Slice for [B] {
-    const SHAPE: Shape = Shape::new(Kind::Bytes, 8, 8);
-
-    #[inline(always)]
-    fn bytes(&self) -> &[u8] {
-        // SAFETY: a `Byte` is `u8` or `i8`, which have one layout.
-        unsafe { core::slice::from_raw_parts(self.as_ptr().cast(), self.len()) }
-    }
-}
-
-unsized_text!([B: Byte] [B] => [B]);
 
 /// Without this, `&Option<String>` would be the address of the option.
 impl<T: Text> Arg for &Option<T> {
@@ -197,62 +113,142 @@ impl<T: Text> Arg for &Option<T> {
 
     #[inline(always)]
     fn as_arg(&self) -> Self::As<'_> {
-        self.as_ref().map(Text::slice)
+        T::as_optional_arg(self.as_ref())
     }
+}
+
+/// An array is not `Text`, as a reference to one is an address.
+impl<B: Byte, const N: usize> Arg for [B; N] {
+    type As<'a> = &'a [B];
+
+    #[inline(always)]
+    fn as_arg(&self) -> &[B] {
+        self
+    }
+}
+
+impl<B: Byte, const N: usize> Optional for [B; N] {
+    type As<'a> = Option<&'a [B]>;
+
+    #[inline(always)]
+    fn as_optional_arg(value: Option<&Self>) -> Option<&[B]> {
+        value.map(Self::as_slice)
+    }
+}
+
+/// The name of an enum's variant, for `#[derive(Arg)]`.
+#[repr(transparent)]
+pub struct Variant(CStr);
+
+impl Variant {
+    #[inline(always)]
+    pub fn named(name: &CStr) -> &Self {
+        // SAFETY: this type is a transparent wrapper of `CStr`.
+        unsafe { &*(name as *const CStr as *const Self) }
+    }
+}
+
+impl Slice for Variant {
+    const SHAPE: Shape = Shape { kind: kind::VARIANT, ..CStr::SHAPE };
+
+    #[inline(always)]
+    fn bytes(&self) -> &[u8] {
+        self.0.to_bytes_with_nul()
+    }
+}
+
+impl<B: Byte> Slice for [B] {
+    const SHAPE: Shape = Shape::new(kind::BYTES, 8, 8, Work::Touch);
+
+    #[inline(always)]
+    fn bytes(&self) -> &[u8] {
+        // SAFETY: a `Byte` is `u8` or `i8`, which have one layout.
+        unsafe { core::slice::from_raw_parts(self.as_ptr().cast(), self.len()) }
+    }
+}
+
+macro_rules! slice {
+    ($type:ty: $kind:ident, $second:literal, $bytes:path) => {
+        impl Slice for $type {
+            const SHAPE: Shape = Shape::new(kind::$kind, 8, $second, Work::Touch);
+
+            #[inline(always)]
+            fn bytes(&self) -> &[u8] {
+                $bytes(self)
+            }
+        }
+    };
+}
+
+slice!(str: STR, 8, str::as_bytes);
+slice!(CStr: C_STR, 0, CStr::to_bytes_with_nul);
+
+/// Makes each type `Text`, by the expression that borrows its slice.
+macro_rules! text {
+    (|$value:ident| $borrow:expr; $([$($generics:tt)*] $type:ty => $slice:ty;)*) => {$(
+        impl<$($generics)*> Text for $type {
+            type Slice = $slice;
+
+            #[inline(always)]
+            fn slice(&self) -> &$slice {
+                let $value = self;
+                $borrow
+            }
+        }
+    )*};
+}
+
+text! { |value| T::slice(value);
+    [T: Text + ?Sized] &T => T::Slice;
+    [T: Text + ?Sized] &mut T => T::Slice;
+}
+
+text! { |value| value;
+    [] str => str;
+    [] CStr => CStr;
+    [B: Byte] [B] => [B];
 }
 
 #[cfg(feature = "alloc")]
 mod owned {
     use alloc::{borrow::Cow, boxed::Box, ffi::CString, rc::Rc, string::String, vec::Vec};
 
-    use super::{Arg, Byte, CStr, Text};
+    use super::{Byte, CStr, Text};
 
-    macro_rules! owned_text {
-        ($([$($generics:tt)*] $type:ty => $slice:ty;)*) => {$(
-            text!([$($generics)*] $type => $slice);
-            text_arguments!([$($generics)*] $type;);
-        )*};
-    }
-
-    owned_text! {
+    text! { |value| value;
         [] String => str;
         [] Box<str> => str;
         [] Rc<str> => str;
-        ['b] Cow<'b, str> => str;
+        [] Cow<'_, str> => str;
         [B: Byte] Vec<B> => [B];
         [B: Byte] Box<[B]> => [B];
         [B: Byte] Rc<[B]> => [B];
-        ['b, B: Byte] Cow<'b, [B]> => [B];
+        [B: Byte] Cow<'_, [B]> => [B];
         [] CString => CStr;
     }
+}
 
-    #[cfg(feature = "std")]
-    mod system {
-        use std::borrow::Cow;
-        use std::ffi::{OsStr, OsString};
-        use std::path::{Path, PathBuf};
-        use std::sync::Arc;
+#[cfg(feature = "std")]
+mod system {
+    use std::borrow::Cow;
+    use std::ffi::{OsStr, OsString};
+    use std::path::{Path, PathBuf};
+    use std::sync::Arc;
 
-        use super::super::{Arg, Byte, Kind, Shape, Slice, Text};
+    use super::{Byte, Shape, Slice, Text, Work, kind};
 
-        slices!(OsStr: OsStr, 8, OsStr::as_encoded_bytes;);
-        unsized_text!([] Path => OsStr);
-        owned_text! {
-            [] OsString => OsStr;
-            [] PathBuf => OsStr;
-            [] Arc<str> => str;
-            [B: Byte] Arc<[B]> => [B];
-        }
+    slice!(OsStr: OS_STR, 8, OsStr::as_encoded_bytes);
 
-        impl Text for Cow<'_, Path> {
-            type Slice = OsStr;
+    text! { |value| value;
+        [] OsStr => OsStr;
+        [] OsString => OsStr;
+        [] Arc<str> => str;
+        [B: Byte] Arc<[B]> => [B];
+    }
 
-            #[inline(always)]
-            fn slice(&self) -> &OsStr {
-                self.as_os_str()
-            }
-        }
-
-        text_arguments!(['b] Cow<'b, Path>;);
+    text! { |value| value.as_os_str();
+        [] Path => OsStr;
+        [] PathBuf => OsStr;
+        [] Cow<'_, Path> => OsStr;
     }
 }

@@ -6,38 +6,32 @@ pub(crate) const MISREAD_CONSTANT: Option<i64> = None;
 
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __usdt_emit {
+macro_rules! __usdt_target {
     (
-        $mode:ident [$provider:ident $name:ident $($semaphore:path)?] $spares:tt
-        $([
-            $narrow:tt $type:ident $wide:ident $size:ident $second:ident $kind:ident $label:tt
-            [$($constant:ident $constant_value:expr)?] $value:expr
-        ])*
+        __usdt_site $extra_registers:tt
+        { mode: $mode:ident, provider: $provider:expr, name: $name:expr, semaphore: [$($semaphore:path)?] }
+        [$({ number: $number:tt, label: $label:tt, register: $word:ident, constant: [$($text:literal $constant:expr)?] })*]
+        $values:tt
     ) => {{
-        $crate::__usdt_check_names!($provider $name);
+        const _: () = $crate::__private::check_name(::core::concat!($provider, $name));
         #[inline(always)]
-        fn __usdt_fire<$($type: $crate::Primitive),*>(_: ($($type,)*)) {
-            const { $crate::__private::check_slots(&[$($type::SHAPE),*]) };
+        fn __usdt_fire<__A: $crate::__private::Arguments>(_: __A) {
+            let _ = const { __A::CODES };
             $($crate::__usdt_check_semaphore!($semaphore);)?
-            $($(let _ = const { $crate::__private::immediate::<$type, _>(&$constant_value) };)?)*
+            $($(let _ = const { $crate::__private::immediate(__A::CODES[$number], &$constant) };)?)*
         }
-        $crate::__usdt_call!($mode $([$type $wide $value])*);
+        __usdt_fire($values);
     }};
-}
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __usdt_test {
-    ($($semaphore:tt)*) => {
-        false
+    // The spec stays in the text, unassembled, so that its placeholders still use their operands.
+    (__usdt_own_site $provider:expr, $name:expr, $spec:expr) => {
+        ::core::concat!(".if 0\n.ascii ", $spec, "\n.endif\n")
     };
 }
 
-/// The spec stays in the text, unassembled, so that its placeholders still use their operands.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __usdt_site {
-    ($probe:tt own $spec:expr) => {
-        ::core::concat!(".if 0\n.ascii ", $spec, "\n.endif\n")
+macro_rules! __usdt_enabled {
+    ($($probe:tt)*) => {
+        false
     };
 }

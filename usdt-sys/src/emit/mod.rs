@@ -1,4 +1,4 @@
-//! Defines `__usdt_emit!`, `__usdt_test!` and `__usdt_site!` for the target. The choice is made
+//! Defines `__usdt_target!` and `__usdt_enabled!` for the target. The choice is made
 //! here and not in the macros' output, where `cfg` would see the caller's features.
 //!
 //! There are two back ends: `stapsdt` writes a `nop` and its notes, and `empty.rs` takes its place

@@ -1,12 +1,11 @@
 // One provider gives Rust and C the same probes, and each language sees the other's semaphore.
 //@ provider: probes.toml
 //@ note: demo:structs 8@* 8@* 4@* 8@*
-//@ note: demo:request -2@* 8@* 8@* 8@*
+//@ note: demo:request-done -2@* 8@* 8@* 8@*
 //@ expect: demo:structs 3 4 {u8 5, i16 -6} &{i64 7 8 9}
-//@ expect: demo:request -1 b"/rust" 5 "GET"
+//@ expect: demo:request-done -1 b"/rust" 5 "GET"
 //@ expect: demo:structs 3 4 {u8 5, i16 -6} &{i64 7 8 9}
-//@ expect: demo:request -1 b"/c" 2 "PUT"
-use std::ffi::CString;
+//@ expect: demo:request-done -1 b"/c" 2 "PUT"
 use std::hint::black_box;
 
 include!(concat!(env!("OUT_DIR"), "/probes.rs"));
@@ -20,8 +19,8 @@ fn main() {
     let padded = black_box(types::padded { tag: 5, value: -6 });
     let big = black_box(types::big { words: [7, 8, 9] });
     demo::structs(pair, padded, big);
-    if demo::request_enabled() {
-        demo::request(black_box(-1), &String::from("/rust"), &CString::from(c"GET"));
+    if demo::request_done::enabled() && demo::structs_enabled() {
+        demo::request_done(black_box(-1), "/rust", c"GET");
     }
     // SAFETY: the types on both sides come from the same provider.
     unsafe { from_c(pair, padded, big) };

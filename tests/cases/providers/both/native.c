@@ -6,5 +6,6 @@ void from_c(pair p, padded q, big r)
 
 	if (DEMO_STRUCTS_ENABLED())
 		DEMO_STRUCTS(p, q, r);
-	DEMO_REQUEST(-1, path, 2, verb);
+	if (DEMO_REQUEST_DONE_ENABLED())
+		DEMO_REQUEST_DONE(-1, path, 2, verb);
 }

@@ -1,176 +1,88 @@
-//! The assembly text of a site and of a semaphore; `docs/formats.md` explains each piece.
-//! Symbols are quoted, which keeps them from the `named_asm_labels` lint: its danger, a label
-//! defined twice, is met here by `.ifndef`.
+//! The assembly text that several macros share; `docs/formats.md` explains each piece. Symbols are
+//! quoted, which lets them have a dash and keeps them from the `named_asm_labels` lint: its danger,
+//! a label defined twice, is met here by `.ifndef`.
+//!
+//! The text is in long literals with no indentation, as each macro call and each byte in it adds to
+//! the build time of every site.
 
-/// A nop and its note.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __usdt_site {
-    ($probe:tt own $spec:expr) => {
-        ::core::concat!(
-            $crate::__usdt_arch!(check_own $spec),
-            $crate::__usdt_site!($probe ::core::concat!(".ascii ", $spec, "\n")),
-        )
+macro_rules! __usdt_text {
+    // The note of the nop at label 7872, up to the address of its semaphore.
+    (begin_note) => {
+r#".pushsection .note.stapsdt,"?",%note
+.balign 4
+.4byte 8, 7874f - 7873f, 3
+.asciz "stapsdt"
+7873: .8byte 7872b, "_.stapsdt.base""#
     };
+    // The end of that note, and its base, once in the linked file. Without the references from a
+    // retained section, a linker that drops unused sections leaves the note with a junk address.
+    (end_note) => {
+r#".byte 0
+7874: .balign 4
+.popsection
+.ifndef "_.stapsdt.base"
+.pushsection .stapsdt.base,"aG",%progbits,.stapsdt.base,comdat
+.weak "_.stapsdt.base"
+.hidden "_.stapsdt.base"
+"_.stapsdt.base": .zero 1
+.size "_.stapsdt.base", 1
+.popsection
+.endif
+.pushsection .rodata.usdt.keep,"aR?",%progbits
+.balign 4
+.4byte "_.stapsdt.base" - .
+7875: .4byte 7872b - .
+.popsection"#
+    };
+    // The semaphore `\symbol`, once in the linked file. The kernel counts in the first writable
+    // mapping of its file page. If `.probes` shared a page with the end of RELRO, as it can under
+    // lld, that would be the wrong one.
+    (semaphore) => {
+r#".ifndef "usdt.page"
+.pushsection .probes,"awRG",%progbits,usdt.page,comdat
+.weak "usdt.page"
+.hidden "usdt.page"
+.balign .Lusdt.page_size
+"usdt.page": .zero 2
+.size "usdt.page", 2
+.popsection
+.endif
+.ifndef "\symbol"
+.pushsection .probes,"awRG",%progbits,"\symbol",comdat
+.weak "\symbol"
+.hidden "\symbol"
+.balign 2
+"\symbol": .zero 2
+.size "\symbol", 2
+.popsection
+.endif"#
+    };
+}
+
+/// The middle of a note: its semaphore, its provider and name, and then the assembly for its spec.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __usdt_names {
     // An undefined weak symbol is 0, so the probe has a semaphore exactly when something tests it.
-    ([$provider:ident $name:ident] $spec:expr) => {
+    ([] $provider:expr, $name:expr, $($spec:tt)*) => {
         ::core::concat!(
-            $crate::__usdt_site!($provider $name $crate::__usdt_own_semaphore!($provider $name), $spec),
-            ".weak ", $crate::__usdt_own_semaphore!($provider $name), "\n",
-            ".hidden ", $crate::__usdt_own_semaphore!($provider $name), "\n",
+            ".irp symbol, \"usdt.sema.", $provider, ".", $name,
+            "\"\n.8byte \"\\symbol\"\n.weak \"\\symbol\"\n.hidden \"\\symbol\"\n.endr\n.asciz \"",
+            $provider, "\", \"", $name, "\"\n",
+            $($spec)*
         )
     };
-    ([$provider:ident $name:ident $semaphore:path] $spec:expr) => {
+    // A shared one is defined and kept here, whether or not anything tests it.
+    ([$semaphore:path] $provider:expr, $name:expr, $($spec:tt)*) => {
         ::core::concat!(
-            $crate::__usdt_site!($provider $name "\"{semaphore}\"", $spec),
-            $crate::__usdt_define_semaphore!("\"{semaphore}\""),
-            $crate::__usdt_keep!("\"{semaphore}\""),
-        )
-    };
-    ($provider:ident $name:ident $symbol:expr, $spec:expr) => {
-        ::core::concat!(
-            "7872: ", $crate::__usdt_arch!(nop), "\n",
-            ".pushsection .note.stapsdt,\"?\",%note\n",
-            ".balign 4\n.4byte 8, 7874f - 7873f, 3\n.asciz \"stapsdt\"\n",
-            "7873: .8byte 7872b, \"_.stapsdt.base\", ", $symbol, "\n",
-            ".asciz \"", ::core::stringify!($provider), "\", \"", ::core::stringify!($name), "\"\n",
-            $spec,
-            ".byte 0\n7874: .balign 4\n.popsection\n",
-            $crate::__usdt_once!("\"_.stapsdt.base\"", ".stapsdt.base,\"aG\"", ".stapsdt.base", 1, 1),
-            $crate::__usdt_keep!("\"_.stapsdt.base\""),
-            $crate::__usdt_keep!("7872b"),
-            // This stops a linker from folding functions that differ only in their probes.
-            ".reloc 7872b, ", $crate::__usdt_arch!(no_relocation), ", 7875b\n",
-        )
-    };
-}
-
-/// Resets the assembler's variables that the specs of one site's slots share.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __usdt_begin_slots {
-    () => {
-        ".set .Lusdt.started, 0\n.set .Lusdt.spares_used, 0\n"
-    };
-}
-
-/// Writes an argument's spec, by the `Place` in the upper byte of `Shape::code`.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __usdt_first_slot {
-    ($size:ident $kind:ident $wide:ident [$($narrow:ident)?] [$($constant:ident)?]) => {
-        ::core::concat!(
-            ".fill .Lusdt.started, 1, 0x20\n.set .Lusdt.started, 1\n",
-            ".ascii \"{", ::core::stringify!($size), "}@\"\n",
-            ".set .Lusdt.place, {", ::core::stringify!($kind), "} >> 8\n",
-            ".if .Lusdt.place == 3\n.ascii \"", $crate::__usdt_arch!(pointee $wide), "\"\n",
-            $(".elseif .Lusdt.place == 2\n.ascii \"", $crate::__usdt_arch!(immediate $constant), "\"\n",)?
-            $(".elseif .Lusdt.place == 1\n.ascii \"", $crate::__usdt_arch!(register $narrow), "\"\n",)?
-            ".else\n.ascii \"", $crate::__usdt_arch!(register $wide), "\"\n.endif\n",
-        )
-    };
-}
-
-/// Writes the spec of an argument's second slot, if it has one, with the next spare register.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __usdt_second_slot {
-    ($second:ident [$($spare:ident)*]) => {
-        ::core::concat!(
-            ".if {", ::core::stringify!($second), "}\n.set .Lusdt.skip, .Lusdt.spares_used\n",
-            $(
-                ".ifeq .Lusdt.skip\n.ascii \" {", ::core::stringify!($second), "}@",
-                $crate::__usdt_arch!(register $spare),
-                "\"\n.endif\n.set .Lusdt.skip, .Lusdt.skip - 1\n",
-            )*
-            ".set .Lusdt.spares_used, .Lusdt.spares_used + 1\n.endif\n",
-        )
-    };
-}
-
-/// The note with the names and types of the site just written. Each entry is the operand that has
-/// an argument's `Shape::code`, then its name and its declared type.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __usdt_signature {
-    ($([$kind:ident $label:expr, $declared:expr])*) => {
-        ::core::concat!(
-            ".pushsection .note.usdt,\"?\",%note\n",
-            ".balign 4\n.4byte 5, 7874f - 7873f, 1\n.asciz \"usdt\"\n.balign 4\n",
-            "7873: .8byte 7872b\n",
-            $(
-                ".byte {", ::core::stringify!($kind), "} & 0xff\n",
-                ".asciz \"", $label, "\", \"", $declared, "\"\n",
-            )*
-            "7874: .balign 4\n.popsection\n",
-        )
-    };
-}
-
-/// The kernel counts in the first writable mapping of the semaphore's file page. If `.probes`
-/// shared a page with the end of RELRO, as it can under lld, that would be the wrong one.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __usdt_define_semaphore {
-    ($symbol:expr) => {
-        ::core::concat!(
-            $crate::__usdt_once!(
-                "\"usdt.page\"",
-                ".probes,\"awRG\"",
-                "usdt.page",
-                $crate::__usdt_arch!(page),
-                2
-            ),
-            $crate::__usdt_once!($symbol, ".probes,\"awRG\"", $symbol, 2, 2),
-        )
-    };
-}
-
-/// Defines a symbol once in the linked file, however many objects ask for it.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __usdt_once {
-    ($symbol:expr, $section:expr, $group:expr, $alignment:expr, $size:expr) => {
-        ::core::concat!(
-            ".ifndef ",
-            $symbol,
-            "\n",
-            ".pushsection ",
-            $section,
-            ",%progbits,",
-            $group,
-            ",comdat\n",
-            ".weak ",
-            $symbol,
-            "\n.hidden ",
-            $symbol,
-            "\n.balign ",
-            $alignment,
-            "\n",
-            $symbol,
-            ": .zero ",
-            $size,
-            "\n.size ",
-            $symbol,
-            ", ",
-            $size,
-            "\n",
-            ".popsection\n.endif\n",
-        )
-    };
-}
-
-/// A reference from a retained section. Without one, a linker that drops unused sections leaves
-/// the note behind with a junk address.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __usdt_keep {
-    ($symbol:expr) => {
-        ::core::concat!(
-            ".pushsection .rodata.usdt.keep,\"aR?\",%progbits\n",
-            ".balign 4\n7875: .4byte ",
-            $symbol,
-            " - .\n.popsection\n",
+            ".8byte \"{semaphore}\"\n",
+            ".pushsection .rodata.usdt.keep,\"aR?\",%progbits\n.balign 4\n.4byte \"{semaphore}\" - .\n.popsection\n",
+            $crate::__usdt_page_size!(),
+            "\n.irp symbol, \"{semaphore}\"\n", $crate::__usdt_text!(semaphore), "\n.endr\n",
+            ".asciz \"", $provider, "\", \"", $name, "\"\n",
+            $($spec)*
         )
     };
 }

@@ -1,0 +1,18 @@
+// Probes that a library declares, with dashes in their names, fired there and from another crate.
+// A reference delivers the value, if the type has one.
+//@ unattached: my-db:idle
+//@ note: my-db:query-start 8@* 4@* 4@* 1@* 8@*
+//@ expect: my-db:query-start 1 0x0100007f 0 0 &{u16 5 6}
+//@ expect: my-db:query-start 2 0x0100000a 3 1 &{u16 7 8}
+//@ untraced: there=false here=false idle=false
+//@ traced: there=true here=true idle=false
+use std::hint::black_box;
+
+use service::{Id, db};
+
+fn main() {
+    let there = service::start(black_box(1));
+    db::start(&Id(black_box(2)), [10, 0, 0, 1].into(), Some(&3), &black_box([7, 8]));
+    db::idle();
+    println!("there={there} here={} idle={}", db::start::enabled(), db::idle::enabled());
+}
