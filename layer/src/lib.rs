@@ -44,8 +44,8 @@ use tracing_subscriber::registry::LookupSpan;
 ///   filter that is left outside limits the tracer too.
 ///
 /// While nothing is attached, the layer formats and allocates nothing, and what `filter` refuses is
-/// not evaluated. Refusing takes some nanoseconds, as the answer can no longer be cached. On targets
-/// without probes it is cached as before.
+/// not evaluated. Refusing takes some tens of nanoseconds, as the answer can no longer be cached.
+/// On targets without probes it is cached as before.
 ///
 /// # Panics
 /// When added to a subscriber that does not support per-layer filters, as that of

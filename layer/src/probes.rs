@@ -1,7 +1,7 @@
 //! The probes, and the tests of their semaphores.
 //!
-//! Nothing here is generic or inlined. Each probe thus has one site, and its tests stay in the same
-//! binary as that site, even in a Rust `dylib`.
+//! No probe or test is generic or inlined. Each probe thus has one site, and its tests stay in the
+//! same binary as that site, even in a Rust `dylib`.
 
 use std::ffi::CString;
 
@@ -28,6 +28,7 @@ pub(crate) enum SpanStep {
     Close,
 }
 
+#[inline]
 pub(crate) fn is_traced(site: &Metadata<'_>) -> bool {
     if site.is_span() { is_any_span_traced() } else { is_event_traced(site.level()) }
 }
