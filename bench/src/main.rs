@@ -5,6 +5,7 @@ mod commands;
 mod growth;
 mod hits;
 mod instructions;
+mod layer;
 mod matrix;
 mod peers;
 mod scratch;
@@ -16,10 +17,11 @@ use scratch::Scratch;
 type Row = fn(&Scratch) -> Result<()>;
 
 /// The matrix comes last, as the kernel goes on detaching its probes for a while.
-const ROWS: [(&str, Row); 9] = [
+const ROWS: [(&str, Row); 10] = [
     ("instructions", instructions::run),
     ("builds", builds::run),
     ("hits", hits::run),
+    ("layer", layer::run),
     ("header", commands::header),
     ("list", commands::list),
     ("trace", commands::trace),
