@@ -20,6 +20,7 @@ const KIT: &str = env!("CARGO_MANIFEST_DIR");
 const PAGES: &[(&str, &str)] = &[
     ("readme", "README.md"),
     ("rust", "docs/rust.md"),
+    ("layer", "docs/layer.md"),
     ("c", "docs/c.md"),
     ("providers", "docs/providers.md"),
     ("inspecting", "docs/inspecting.md"),

@@ -43,14 +43,40 @@ const SHARED: [(&str, &str, &str, &str); 22] = [
 ];
 
 /// The types that only Rust has, each with the name of its kind.
-const RUST_ONLY: [(&str, &str); 6] = [
+const RUST_ONLY: &[(&str, &str)] = &[
     ("char", "char"),
     ("usdt_sys::ByValue<[u8; 3]>", "struct"),
     ("u128", "u128"),
     ("i128", "i128"),
     ("&std::ffi::OsStr", "os_str"),
     ("core::time::Duration", "duration"),
+    ("core::net::Ipv4Addr", "ipv4"),
+    ("core::net::IpAddr", "ip"),
+    ("core::net::SocketAddr", "socket"),
+    ("Method", "variant"),
+    ("std::time::SystemTime", "time"),
+    ("Option<core::time::Duration>", "Option<duration>"),
+    ("Option<std::time::SystemTime>", "Option<time>"),
+    ("Option<core::net::Ipv4Addr>", "Option<ipv4>"),
 ];
+
+/// An `Option` of each of these is a kind too.
+const NUMBERS: &str = "u8 u16 u32 u64 usize i8 i16 i32 i64 isize bool char f32 f64";
+/// This kind needs serde, and so cargo. `examples/tokio-service` has it read by its number.
+const JSON: u8 = 136;
+/// What `#[derive(Arg)]` makes of an enum.
+const METHOD: &str = "
+    struct Method;
+    impl usdt_sys::Arg for Method {
+        type As<'a> = &'a usdt_sys::__private::Variant;
+        fn as_arg(&self) -> Self::As<'_> { usdt_sys::__private::Variant::named(c\"Get\") }
+    }";
+
+fn rust_only() -> Vec<(String, String)> {
+    let options = NUMBERS.split(' ').map(|number| format!("Option<{number}>"));
+    let listed = RUST_ONLY.iter().map(|&(in_rust, kind)| (in_rust.into(), kind.into()));
+    listed.chain(options.map(|option| (option.clone(), option))).collect()
+}
 
 /// The manual's table of kinds. One that is "as declared" has no name.
 fn documented_kinds() -> BTreeMap<u8, Option<&'static str>> {
@@ -88,7 +114,7 @@ fn objects() -> [Vec<u8>; 3] {
         rust +=
             &format!("#[no_mangle] fn f{index}(a: {in_rust}, b: i16) {{ all::p{index}(a, b) }}\n");
     }
-    for (index, (in_rust, _)) in RUST_ONLY.into_iter().enumerate() {
+    for (index, (in_rust, _)) in rust_only().into_iter().enumerate() {
         only += &format!(
             "#[no_mangle] fn f{index}(a: {in_rust}) {{ usdt_sys::probe!(all, p{index}, a) }}\n"
         );
@@ -97,7 +123,7 @@ fn objects() -> [Vec<u8>; 3] {
     let provider = ProviderFile::read(&folder.join("all.d"), &[]).unwrap();
     write("c.c", &(provider.c().unwrap() + &c));
     write("rust.rs", &(provider.rust().unwrap() + &rust));
-    write("only.rs", &only);
+    write("only.rs", &(only + METHOD));
     let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("usdt-sys/src");
     std::os::unix::fs::symlink(sources, folder.join("usdt-sys")).unwrap();
 
@@ -151,9 +177,10 @@ fn c_and_rust_write_the_same_notes_with_the_documented_kinds() {
     for (name, notes) in &c {
         assert_eq!(notes, &rust[name], "C is on the left, and Rust on the right");
     }
-    let (documented, mut written) = (documented_kinds(), BTreeSet::new());
-    for (probes, names) in [(c, &SHARED.map(|row| row.3)[..]), (only, &RUST_ONLY.map(|row| row.1))]
-    {
+    let (documented, mut written) = (documented_kinds(), BTreeSet::from([JSON]));
+    let shared_names = Vec::from_iter(SHARED.map(|row| row.3.to_owned()));
+    let rust_names = Vec::from_iter(rust_only().into_iter().map(|row| row.1));
+    for (probes, names) in [(c, shared_names), (only, rust_names)] {
         for (index, name) in names.iter().enumerate() {
             let kind = probes[&format!("p{index}")].1;
             assert_eq!(documented[&kind].map_or(kind.to_string(), str::to_owned), *name);

@@ -12,14 +12,8 @@ use usdt_sys::{enabled, probe_lazy};
 use crate::fields::{EventParts, Fields};
 use crate::text::Text;
 
-/// Whether `usdt-sys` emits probes for this target.
-pub(crate) const EXIST: bool = cfg!(all(
-    target_os = "linux",
-    any(target_arch = "x86_64", target_arch = "aarch64"),
-    target_endian = "little",
-    target_pointer_width = "64",
-    not(miri),
-));
+/// Whether `usdt-sys` emits probes for this target, and with its features.
+pub(crate) const EXIST: bool = usdt_sys::__private::HAS_PROBES;
 
 /// What happens to a span without any new values.
 pub(crate) enum SpanStep {

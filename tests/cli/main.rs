@@ -7,6 +7,7 @@ mod check;
 mod children;
 mod conform;
 mod dtrace;
+mod everyday;
 mod families;
 mod generate;
 mod harmless;

@@ -73,4 +73,5 @@ pub mod __private {
     pub use crate::arg::optional::Optional;
     pub use crate::arg::text::Variant;
     pub use crate::checks::check_name;
+    pub use crate::emit::HAS_PROBES;
 }

@@ -171,6 +171,10 @@ impl<A> Choice<A, Refused, Refused> {
     }
 }
 
+#[diagnostic::on_unimplemented(
+    message = "the probe took this for an array of wider numbers, before it was known to hold `{Self}`",
+    note = "write out the array's type where it is declared"
+)]
 pub trait WiderThanByte {}
 
 macro_rules! wider_than_byte {

@@ -16,4 +16,5 @@
 )]
 mod stapsdt;
 
+pub use stapsdt::HAS_PROBES;
 pub(crate) use stapsdt::MISREAD_CONSTANT;

@@ -1,4 +1,4 @@
-//~ a slice or vector of `i32`
+//~ a slice or a vector of `i32`
 fn main() {
     let numbers = vec![200, 100];
     usdt_sys::probe!(a, b, &numbers);

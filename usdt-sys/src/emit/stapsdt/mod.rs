@@ -23,6 +23,8 @@ mod fire;
 #[cfg(target_arch = "x86_64")]
 mod x86_64;
 
+pub const HAS_PROBES: bool = true;
+
 #[cfg(target_arch = "aarch64")]
 pub(crate) use aarch64::MISREAD_CONSTANT;
 #[cfg(target_arch = "x86_64")]

@@ -1,0 +1,56 @@
+//! Which references warn. A warning that is expected and does not come is an error too.
+
+#![deny(warnings)]
+
+use std::collections::BTreeMap;
+use std::net::IpAddr;
+use std::ptr::{self, NonNull};
+
+use usdt_sys::{Arg, probe, probe_lazy, provider};
+
+struct Opaque;
+
+struct Id(u64);
+
+impl Arg for Id {
+    type As<'a> = u64;
+
+    fn as_arg(&self) -> u64 {
+        self.0
+    }
+}
+
+macro_rules! each_warns {
+    ($($argument:expr),* $(,)?) => {$(
+        #[expect(deprecated)]
+        let () = probe!(references, doubtful, $argument);
+        #[expect(deprecated)]
+        let _ = probe_lazy!(references, doubtful, $argument);
+    )*};
+}
+
+#[test]
+fn a_reference_that_hides_a_value_warns() {
+    let mut map = BTreeMap::from([(1_u32, Some(2_u8))]);
+    for (key, value) in &map {
+        each_warns!(key, value, &key, Some(key), &Some(key));
+    }
+    each_warns!(map.get(&1), map.get_mut(&1), &mut 1.5_f32, &Id(1), &IpAddr::from([0; 4]));
+    each_warns!(b"GET", &[0_u8; 16], &ptr::null::<u8>());
+    assert_eq!(map.len(), 1);
+}
+
+#[test]
+fn both_remedies_and_all_other_references_are_silent() {
+    provider! { mod silent { fn declared(id: &u64, retry: Option<&u32>); } }
+
+    let (id, retry, text) = (&Id(1), Some(&2_u32), String::from("text"));
+    probe!(references, value, *id, retry.copied(), *b"GET");
+    probe!(references, address, ptr::from_ref(id), retry.map(NonNull::from));
+    probe!(references, others, &Opaque, Some(&Opaque), &[1_u32, 2], &&text, &Some(&text));
+    silent::declared(&1, retry);
+
+    let inferred = [200, 100];
+    probe!(references, inferred, &inferred);
+    assert_eq!(inferred[0] + inferred[1], 300);
+}

@@ -1,0 +1,6 @@
+//~ an array, a slice or a vector of `i32`
+fn main() {
+    let numbers = [200, 100];
+    usdt_sys::probe!(a, b, numbers);
+    println!("{}", numbers[0] + numbers[1]);
+}
