@@ -11,47 +11,51 @@
 //! assert_eq!(events[0]["path"], "/index.html");
 //! ```
 //!
-//! A [`Tracer`] follows another process, and is what `usdt trace` runs.
+//! An async test holds a [`Capture`] instead. A [`Tracer`] follows another process, and is what
+//! `usdt trace` runs.
+//!
+//! All this needs Linux on x86_64 or arm64. Elsewhere the crate compiles with the same interface,
+//! and whatever would trace fails with a message that says so.
+
+// Where nothing can be traced, nothing makes hits or reads the options.
+#![cfg_attr(
+    not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
+    allow(dead_code)
+)]
 
 #[doc(hidden)]
 #[allow(missing_docs, reason = "only the `usdt` command uses it")]
 pub mod answer;
-mod arch;
 mod capture;
 mod decode;
 mod error;
 mod event;
-mod excerpt;
-mod image;
-mod images;
-mod ledger;
-mod loaded;
-mod loader_list;
-mod maps;
-mod memory;
-mod module;
+mod lazy_future;
+mod loaded_file;
 mod notice;
 mod options;
 mod probe;
-mod probes;
 mod problem;
-mod procfs;
-mod ptrace;
 #[doc(hidden)]
 #[allow(missing_docs, reason = "only the `usdt` command uses it")]
 pub mod question;
 mod released;
-mod stub;
-mod syscalls;
+#[cfg_attr(
+    not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
+    path = "system/unsupported.rs"
+)]
+mod system;
+mod target;
 mod tracer;
 mod value;
 
-pub use capture::{capture, try_capture};
+pub use capture::{Capture, capture, try_capture};
 pub use error::Error;
 pub use event::{Event, Hit};
-pub use loaded::{LoadedFile, descendants, loaded_files};
+pub use loaded_file::LoadedFile;
 pub use notice::{Ending, Notice};
 pub use problem::{Problem, ProblemKind};
+pub use system::{descendants, file_identity, loaded_files};
 pub use tracer::Tracer;
 pub use usdt_notes::Pattern;
 pub use value::Value;

@@ -1,8 +1,7 @@
 //! What a hit at one site holds, and how to read it.
 
-use usdt_notes::{Fetch, ProbeFile, Site};
+use usdt_notes::{Architecture, Fetch, ProbeFile, Site};
 
-use crate::arch::Machine;
 use crate::options::Options;
 use crate::question::{Argument, Plan};
 
@@ -24,7 +23,7 @@ impl Probe {
     pub fn new(
         file: &ProbeFile<'_>,
         site: &Site<'_>,
-        machine: &Machine,
+        architecture: Architecture,
         options: &Options,
     ) -> Option<Self> {
         if !options.wants(site) {
@@ -45,7 +44,7 @@ impl Probe {
             arguments,
             plan,
             semaphore: site.semaphore.filter(|&address| file.is_writable(address)),
-            word_size: machine.architecture.word_size(),
+            word_size: architecture.word_size(),
         })
     }
 }

@@ -8,7 +8,8 @@ use usdt_notes::Arch;
 
 use crate::error::Error;
 use crate::notice::Notice;
-use crate::stub::{self, Emulation};
+use crate::system;
+use crate::target::Emulation;
 use crate::tracer::Tracer;
 
 impl Tracer {
@@ -28,6 +29,6 @@ impl Tracer {
             reports_unfollowed: false,
             has_own_group: false,
         };
-        stub::run(&self.options, &emulation, &mut listen)
+        system::emulate(&self.options, &emulation, &mut listen)
     }
 }

@@ -10,7 +10,8 @@ use crate::error::Error;
 use crate::notice::{Ending, Notice};
 use crate::options::Options;
 use crate::question::{Question, StringHint};
-use crate::{ptrace, stub};
+use crate::system;
+use crate::target::{Emulation, Target};
 
 /// Traces the probes of another process, and of all that it starts.
 ///
@@ -30,6 +31,8 @@ use crate::{ptrace, stub};
 /// Each method blocks until tracing ends, and calls its closure for every [`Notice`]. Once that
 /// returns `false`, the tracer restores the code and the semaphores, and detaches. To wake itself,
 /// it sends its own thread `SIGURG`, for which it installs an empty handler.
+///
+/// Tracing needs Linux on x86_64 or arm64. Elsewhere those methods return an error that says so.
 #[derive(Clone, Debug, Default)]
 pub struct Tracer {
     pub(crate) options: Options,
@@ -78,7 +81,7 @@ impl Tracer {
         command: Command,
         mut listen: impl FnMut(Notice<'_>) -> bool + Send,
     ) -> Result<Ending, Error> {
-        ptrace::run(&self.options, ptrace::Target::Command(Box::new(command)), &mut listen)
+        system::trace(&self.options, Target::Command(Box::new(command)), &mut listen)
     }
 
     /// Attaches to a running process. If ours is killed meanwhile, the breakpoints stay and end
@@ -99,7 +102,7 @@ impl Tracer {
         mut listen: impl FnMut(Notice<'_>) -> bool + Send,
     ) -> Result<Ending, Error> {
         let pids = [first].iter().chain(others).map(|pid| pid.cast_signed()).collect();
-        ptrace::run(&self.options, ptrace::Target::Processes(pids), &mut listen)
+        system::trace(&self.options, Target::Processes(pids), &mut listen)
     }
 
     /// Runs a program for another architecture under qemu-user, through its gdb stub. `sysroot`
@@ -117,13 +120,13 @@ impl Tracer {
         program: &Path,
         mut listen: impl FnMut(Notice<'_>) -> bool + Send,
     ) -> Result<ExitStatus, Error> {
-        let emulation = stub::Emulation {
+        let emulation = Emulation {
             architecture,
             sysroot,
             program,
             reports_unfollowed: true,
             has_own_group: true,
         };
-        stub::run(&self.options, &emulation, &mut listen)
+        system::emulate(&self.options, &emulation, &mut listen)
     }
 }

@@ -1,0 +1,15 @@
+//! `Capture`, with threads and with a real async runtime. These are a program of their own, because
+//! a capture of the whole process sees every other test.
+
+mod futures;
+mod process;
+mod threads;
+mod unclaimed;
+
+use usdt_trace::Event;
+
+/// How the events of one provider print. Each test of a whole process has its own provider, so that
+/// it can pass over the tests that run beside it.
+fn of_provider(provider: &str, events: Vec<Event>) -> Vec<String> {
+    events.iter().filter(|event| event.provider() == provider).map(Event::to_string).collect()
+}
