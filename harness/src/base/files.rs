@@ -1,10 +1,10 @@
 //! Reads and writes whole files, with their paths in the errors.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::base::error::{At, Error, Result};
 use crate::base::process::while_none_starts;
+use crate::base::system;
 
 /// A file that a person has written, as plain text with Unix line ends.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
@@ -29,5 +29,5 @@ pub(crate) fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> 
 /// writing until it execs, and so keep it from being run.
 pub(crate) fn write_program(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     while_none_starts(|| write_file(path, contents))?;
-    std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o755)).at(path)
+    system::set_mode(path, 0o755).at(path)
 }

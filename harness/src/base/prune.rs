@@ -1,10 +1,11 @@
 //! Removes what is old, or takes too much room.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use walkdir::WalkDir;
+
+use crate::base::system;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Allowance {
@@ -37,9 +38,8 @@ pub(crate) fn prune(paths: impl IntoIterator<Item = PathBuf>, allowance: Allowan
 
 /// A sparse file counts for the blocks that it has.
 fn room_of(folder: &Path) -> u64 {
-    const BLOCK: u64 = 512;
     let files = WalkDir::new(folder).into_iter().flatten().flat_map(|entry| entry.metadata());
-    files.map(|file| file.blocks() * BLOCK).sum()
+    files.map(|file| system::inode(&file).map_or(file.len(), |inode| inode.room)).sum()
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use crate::base::digest::Fingerprint;
 use crate::base::error::{At, Result};
 use crate::base::files::write_file;
 use crate::base::process::{Command, find_program};
+use crate::base::system;
 use crate::case::Kind;
 use crate::host::Missing;
 use crate::host::platform::platform;
@@ -59,7 +60,7 @@ impl Extras {
         for (name, target) in linker.chain(self.sdt_headers()) {
             let link = folder.join(name);
             std::fs::create_dir_all(link.parent().unwrap_or(&folder)).at(&link)?;
-            std::os::unix::fs::symlink(target, &link).at(&link)?;
+            system::symlink(target, &link).at(&link)?;
         }
         match &self.header {
             Header::Sdt => write_file(&header, include_str!("over_sdt.h")),

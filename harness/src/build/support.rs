@@ -3,16 +3,12 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use include_dir::{Dir, include_dir};
-
 use super::scan::Scan;
 use crate::base::error::{At, Result};
 use crate::base::files::write_file;
 use crate::base::sync::Memo;
+use crate::base::system;
 use crate::model::Problem;
-
-/// The sources come through a link, which `cargo package` replaces with the files.
-static USDT_SYS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/usdt-sys");
 
 pub(crate) struct Support {
     folder: PathBuf,
@@ -33,7 +29,9 @@ impl Support {
         };
         write_file(&support.include_folder().join("usdt.h"), usdt_gen::header())?;
         let sources = support.folder.join("usdt-sys");
-        std::fs::create_dir(&sources).and_then(|()| USDT_SYS.extract(&sources)).at(&sources)?;
+        std::fs::create_dir(&sources)
+            .and_then(|()| system::extract_usdt_sys(&sources))
+            .at(&sources)?;
         Ok(support)
     }
 

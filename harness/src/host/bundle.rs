@@ -4,9 +4,8 @@
 //! are the entries' folders.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -19,6 +18,7 @@ use crate::base::digest::{Fingerprint, digest_of_file};
 use crate::base::error::{At, Error, Result};
 use crate::base::process::check_interrupted;
 use crate::base::prune::{Allowance, prune};
+use crate::base::system;
 
 const MANIFEST: &str = "usdt-bundle.json";
 const VERSION: u32 = 1;
@@ -44,9 +44,9 @@ impl Cache {
         if file.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
             return Err(Error::Other(format!("{} is not a regular file", file.display())));
         }
+        // It is created as any other file is, whereas tempfile would make it private.
         let mut output = tempfile::Builder::new()
-            .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(file.parent().unwrap_or(&file))
+            .make_in(file.parent().unwrap_or(&file), |name| File::create_new(name))
             .at(&file)?;
         let mut manifest = Manifest { version: VERSION, entries: BTreeMap::new() };
         for download in downloads {
@@ -175,7 +175,8 @@ fn digest_of_folder(folder: &Path) -> Result<String> {
         if file.is_symlink() {
             all = all.field("link", path.read_link().at(&path)?);
         } else if file.is_file() {
-            let kind = if file.permissions().mode() & 0o100 == 0 { "file" } else { "program" };
+            let is_program = system::inode(&file).is_some_and(|inode| inode.mode & 0o100 != 0);
+            let kind = if is_program { "program" } else { "file" };
             all = all.field(kind, digest_of_file(&path).at(&path)?);
         }
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::base::digest::{Fingerprint, digest};
 use crate::base::error::{At, Error, Result};
 use crate::base::files::write_file;
+use crate::base::system;
 
 /// Where downloads are kept: `$USDT_CACHE`, or `usdt-kit` in `$XDG_CACHE_HOME` or `~/.cache`.
 #[derive(Clone, Debug)]
@@ -20,8 +21,10 @@ pub(crate) struct Entry {
 }
 
 impl Cache {
-    /// Finds the folder without creating it.
+    /// Finds the folder without creating it. On a system other than Linux on x86_64 or arm64, where
+    /// nothing could be set up or run, it is an error.
     pub fn locate() -> Result<Self> {
+        system::check_supported().map_err(|error| Error::Other(error.to_string()))?;
         let variable =
             |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let shared =

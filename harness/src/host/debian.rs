@@ -8,6 +8,7 @@ use usdt_notes::Architecture;
 use crate::base::digest::Fingerprint;
 use crate::base::error::{At, Result};
 use crate::base::process::Command;
+use crate::base::system;
 use crate::host::platform::platform;
 
 /// How long one step of a download may take.
@@ -77,7 +78,7 @@ impl Root {
         let loader_name = platform(self.arch).loader_name();
         let [modern, legacy] = self.library_folders(Path::new("")).map(|lib| lib.join(loader_name));
         let loader = if folder.join(&modern).exists() { modern } else { legacy };
-        std::os::unix::fs::symlink(loader, folder.join(LOADER_LINK)).at(folder)
+        system::symlink(loader, folder.join(LOADER_LINK)).at(folder)
     }
 
     pub(super) fn library_folders(&self, folder: &Path) -> [PathBuf; 2] {

@@ -5,14 +5,11 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use nix::sched::{CpuSet, sched_getaffinity};
-use nix::unistd::{Pid, geteuid};
-
 use super::console::{Console, IDLE};
-use super::detacher::Detacher;
 use super::job::{Job, OUT, SCRIPT};
 use crate::base::error::{At, Result};
 use crate::base::process::{Command, Group};
+use crate::base::system::{self, Detacher};
 
 const TRACEFS: &str = "/sys/kernel/tracing";
 
@@ -30,7 +27,7 @@ pub(crate) fn has_privileges() -> bool {
     let capabilities = status
         .lines()
         .find_map(|line| u64::from_str_radix(line.strip_prefix("CapEff:")?.trim(), 16).ok());
-    geteuid().is_root()
+    system::user_id() == Some(0)
         && capabilities.is_some_and(|set| set & CAP_SYS_ADMIN != 0)
         && read("/proc/self/uid_map").split_whitespace().eq(["0", "0", "4294967295"])
         && Path::new("/sys/bus/event_source/devices/uprobe").exists()
@@ -77,7 +74,6 @@ impl Host {
 /// Takes the processors that we may use in turn.
 fn next_cpu() -> usize {
     static TURN: AtomicUsize = AtomicUsize::new(0);
-    let allowed = sched_getaffinity(Pid::from_raw(0)).unwrap_or_default();
-    let mut cpus = (0..CpuSet::count()).filter(|&cpu| allowed.is_set(cpu).unwrap_or(false)).cycle();
+    let mut cpus = system::allowed_processors().into_iter().cycle();
     cpus.nth(TURN.fetch_add(1, Ordering::Relaxed)).unwrap_or(0)
 }

@@ -1,7 +1,6 @@
 //! Machines run jobs, and know nothing of what is in them.
 
 mod console;
-mod detacher;
 mod guest;
 mod host;
 mod job;
@@ -20,6 +19,7 @@ use crate::base::error::Result;
 use crate::base::files::is_compiled_with;
 use crate::base::process::{Command, find_program};
 use crate::base::sync::lock;
+use crate::base::system;
 use crate::host::image::{INITRAMFS, KERNEL};
 use crate::host::platform::{is_native, platform};
 use crate::host::{Cache, Missing, Recipe, Root};
@@ -112,13 +112,11 @@ impl Machine {
         let kind = Fingerprint::default().field("kind", self.description());
         let whole = match self {
             Self::Host(_) => {
-                let kernel = rustix::system::uname();
-                let parts = [kernel.release(), kernel.version()];
                 // The kernel's options, and so what it allows a tracer, can change with each boot.
                 let boot = std::fs::read_to_string("/proc/sys/kernel/random/boot_id");
-                kind.list("kernel", parts.map(|part| part.to_string_lossy().into_owned()))
+                kind.list("kernel", system::kernel_version())
                     .list("boot", boot)
-                    .field("user", nix::unistd::geteuid().to_string())
+                    .list("user", system::user_id().map(|id| id.to_string()))
             }
             Self::Guests(Pool { qemu, .. }) => {
                 kind.field("memory", qemu.settings.memory.to_string()).field("image", &qemu.image)

@@ -4,8 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use nix::sys::signal::Signal;
-
+use crate::base::system;
 use crate::base::text::abridged;
 
 /// A built case, ready to be copied into jobs.
@@ -34,7 +33,10 @@ pub(crate) struct RunResult {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BadExit {
     Status(i32),
-    Crashed(Signal),
+    Crashed {
+        signal: &'static str,
+        status: i32,
+    },
     TimedOut,
     /// SIGKILL is also how a deadline ends what ignores SIGTERM.
     Killed,
@@ -45,11 +47,11 @@ impl RunResult {
     pub const TIMED_OUT: i32 = 124;
 
     pub fn bad_exit(&self) -> Option<BadExit> {
-        Some(match (self.status, Signal::try_from(self.status - 128)) {
+        Some(match (self.status, system::signal_name(self.status - 128)) {
             (0, _) => return None,
             (Self::TIMED_OUT, _) => BadExit::TimedOut,
-            (_, Ok(Signal::SIGKILL)) => BadExit::Killed,
-            (_, Ok(signal)) => BadExit::Crashed(signal),
+            (_, Some("SIGKILL")) => BadExit::Killed,
+            (status, Some(signal)) => BadExit::Crashed { signal, status },
             (status, _) => BadExit::Status(status),
         })
     }
@@ -69,8 +71,8 @@ impl fmt::Display for BadExit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Status(status) => write!(f, "exited with status {status}"),
-            Self::Crashed(signal) => {
-                write!(f, "crashed with {signal} (status {})", 128 + signal as i32)
+            Self::Crashed { signal, status } => {
+                write!(f, "crashed with {signal} (status {status})")
             }
             Self::TimedOut => write!(f, "timed out (status {})", RunResult::TIMED_OUT),
             Self::Killed => f.write_str("timed out or was killed"),

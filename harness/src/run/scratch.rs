@@ -1,7 +1,6 @@
 //! The folder in which a run works. One with a failure stays, until a later run prunes it.
 
 use std::fs::File;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -9,6 +8,7 @@ use tempfile::TempDir;
 
 use crate::base::error::{At, Result};
 use crate::base::prune::{Allowance, prune};
+use crate::base::system;
 
 const PREFIX: &str = "usdt-test-";
 /// `usdt test --random` keeps its cases in such a folder after a failure.
@@ -51,9 +51,7 @@ fn prune_in(temp: &Path) {
             let name = entry.file_name();
             let rest = name.to_str().and_then(|name| name.strip_prefix(prefix));
             rest.is_some_and(|rest| rest.len() == RANDOM_LETTERS)
-                && entry
-                    .metadata()
-                    .is_ok_and(|one| one.is_dir() && one.uid() == nix::unistd::geteuid().as_raw())
+                && entry.metadata().is_ok_and(|one| one.is_dir() && is_owned_by_us(&one))
         };
         entries.filter(is_ours).map(|entry| entry.path())
     };
@@ -65,4 +63,8 @@ fn prune_in(temp: &Path) {
     prune(named(PREFIX).filter(is_left_over), FOR_FAILURES);
     // These have no lock, so only their age shows that they are not in use.
     prune(named(CASES_PREFIX), Allowance { bytes: u64::MAX, ..FOR_FAILURES });
+}
+
+fn is_owned_by_us(file: &std::fs::Metadata) -> bool {
+    system::inode(file).is_some_and(|inode| Some(inode.owner) == system::user_id())
 }

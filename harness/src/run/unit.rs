@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use nix::sys::signal::Signal;
-
 use super::blame::{self, FailedCell};
 use super::building::Built;
 use super::prepared::PreparedCell;
@@ -138,7 +136,7 @@ impl<'a> Attempt<'a> {
         let (PreparedCell { cell, directives, .. }, notes) = (self.cell, &self.built.notes);
         self.outcome.output = judge::output(directives, notes, &trace);
         self.outcome.warnings = distinct(trace.warnings.iter().cloned());
-        if trace.program.bad_exit() == Some(BadExit::Crashed(Signal::SIGTRAP))
+        if matches!(trace.program.bad_exit(), Some(BadExit::Crashed { signal: "SIGTRAP", .. }))
             && cell.tracer.family.method() == Method::Breakpoints
             && cell.case.sources.iter().any(|source| source.names_sigtrap)
         {

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use super::group::{Group, check_interrupted};
 use crate::base::activity::Waiting;
 use crate::base::error::{At, Error, Result};
+use crate::base::system::{Group, check_interrupted};
 use crate::base::text::{abridged, shell_line};
 
 /// A program and its arguments.

@@ -1,7 +1,8 @@
 //! Finds programs.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+
+use crate::base::system;
 
 /// The folders of `PATH`, and those with tools such as `mke2fs` that users need no root for.
 pub(crate) fn program_folders() -> Vec<PathBuf> {
@@ -15,7 +16,8 @@ pub(crate) fn find_program(name: impl AsRef<Path>) -> Option<PathBuf> {
     let folders =
         if name.components().count() > 1 { vec![PathBuf::new()] } else { program_folders() };
     let is_program = |path: &PathBuf| {
-        path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+        let file = path.metadata().ok().filter(|file| file.is_file());
+        file.and_then(|file| system::inode(&file)).is_some_and(|inode| inode.mode & 0o111 != 0)
     };
     std::path::absolute(folders.iter().map(|folder| folder.join(name)).find(is_program)?).ok()
 }

@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use crate::base::digest::{Fingerprint, digest};
 use crate::base::process::Command;
 use crate::base::sync::Memo;
+use crate::base::system;
 use crate::model::{Inputs, Search};
 
 /// Larger files are compilers and libraries, and are known by their inode, size and times: to read
@@ -39,7 +39,10 @@ impl Stamps {
 
     /// Whether none of `inputs` has changed or appeared after `time`.
     pub fn are_settled(&self, inputs: &Inputs, time: SystemTime) -> bool {
-        let is_settled = |path: &PathBuf| path.metadata().is_ok_and(|file| changed(&file) <= time);
+        let is_settled = |path: &PathBuf| {
+            let inode = path.metadata().ok().and_then(|file| system::inode(&file));
+            inode.is_some_and(|inode| inode.changed <= time)
+        };
         inputs.files.iter().all(is_settled)
             && inputs.searches.iter().all(|search| self.found_by(search).iter().all(is_settled))
     }
@@ -69,21 +72,18 @@ impl Stamps {
     }
 }
 
-fn changed(file: &Metadata) -> SystemTime {
-    SystemTime::UNIX_EPOCH + Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32)
-}
-
 /// A pipe or a device has none, as it may give something else each time.
 fn stamp(path: &Path) -> Option<String> {
     let file = path.metadata().ok().filter(Metadata::is_file)?;
     if file.len() <= LARGEST_READ {
         return std::fs::read(path).ok().map(digest);
     }
-    let times = [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()];
+    let inode = system::inode(&file)?;
+    let times = [file.modified().ok()?, inode.changed];
     let stamp = Fingerprint::default()
-        .field("inode", file.ino().to_string())
+        .field("inode", inode.number.to_string())
         .field("size", file.len().to_string())
-        .list("times", times.map(|time| time.to_string()));
+        .list("times", times.map(|time| format!("{time:?}")));
     Some(stamp.finish())
 }
 

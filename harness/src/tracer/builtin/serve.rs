@@ -1,7 +1,6 @@
 //! The other side of the family: what runs in the `usdt` that a job starts.
 
 use std::fmt::Write;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::ExitStatus;
 
@@ -10,6 +9,7 @@ use usdt_trace::{Ending, Hit, Notice, ProblemKind, Tracer};
 
 use crate::base::error::{At, Error, Result};
 use crate::base::files::write_file;
+use crate::base::system;
 use crate::host::platform::{is_native, platform};
 use crate::model::Reads;
 use crate::tracer::records::record;
@@ -57,7 +57,7 @@ pub fn serve(watches: &Path, records: &Path, program: &Path) -> Result<ExitStatu
     let ending = if is_native(arch) {
         // In a group of its own, a signal that the program sends to its group misses us.
         let mut command = std::process::Command::new(program);
-        command.process_group(0);
+        system::give_own_group(&mut command);
         tracer.spawn(command, listen)
     } else {
         tracer.spawn_emulated(arch, &platform(arch).sysroot(), program, listen).map(Ending::Exited)

@@ -7,6 +7,7 @@ use usdt_notes::Architecture;
 use crate::base::error::{At, Result};
 use crate::base::files::write_file;
 use crate::base::process::Command;
+use crate::base::system;
 use crate::host::platform::platform;
 use crate::host::{Cache, Missing};
 use crate::toolchain::{any_clang, any_gcc};
@@ -67,7 +68,7 @@ impl Loader {
     pub fn build(&self, folder: &Path, arch: Architecture) -> Result<HelperFiles> {
         SOURCES.iter().try_for_each(|(name, text)| write_file(&folder.join(name), text))?;
         // Only libbpf's own headers are linked, as those around them may be for another C library.
-        std::os::unix::fs::symlink(&self.headers, folder.join("bpf")).at(folder)?;
+        system::symlink(&self.headers, folder.join("bpf")).at(folder)?;
         let (platform, [loader, reader, _]) =
             (platform(arch), PRODUCTS.map(|name| folder.join(name)));
         let common = |compiler: &Command, source: &str| {

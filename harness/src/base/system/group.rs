@@ -116,10 +116,15 @@ impl Group {
     }
 
     /// The child's status, or `None` if it is still running after `deadline`.
-    pub(super) fn wait(&self, deadline: Duration) -> io::Result<Option<ExitStatus>> {
+    pub fn wait(&self, deadline: Duration) -> io::Result<Option<ExitStatus>> {
         let Some(child) = &self.child else { return Ok(None) };
         Ok(child.wait_timeout(deadline)?.map(|output| output.status))
     }
+}
+
+/// Has `command` start as the leader of a new process group, which nothing here ends.
+pub(crate) fn give_own_group(command: &mut std::process::Command) {
+    command.process_group(0);
 }
 
 fn start_in(group: i32, expression: &duct::Expression) -> io::Result<duct::Handle> {

@@ -15,12 +15,12 @@ use std::process::{Command, Stdio};
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 use rustix::process::{Pid, PidfdFlags, PidfdGetfdFlags, pidfd_getfd, pidfd_open};
 
-use crate::base::process::{Group, while_none_starts};
+use super::group::{Group, while_none_starts};
 
 /// The kernel's limit for one message is 253.
 const PER_MESSAGE: usize = 250;
 
-pub(super) struct Detacher {
+pub(crate) struct Detacher {
     socket: UnixDatagram,
     _lifeline: PipeWriter,
 }
