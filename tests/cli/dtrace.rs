@@ -169,6 +169,28 @@ fn the_object_is_made_by_cc_with_cflags() {
 }
 
 #[test]
+fn the_semaphores_compile_for_systems_without_elf() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.d", "provider app { probe start(); };");
+    for target in ["arm64-apple-darwin", "x86_64-pc-windows-msvc"] {
+        let dtrace = sandbox.command(USDT, &["dtrace", "-G", "-s", "p.d"]).env("CC", "clang-19");
+        Run::of(&dtrace.env("CFLAGS", format!("--target={target} -Werror"))).exits(0);
+        let object = std::fs::read(sandbox.path("p.o")).unwrap();
+        assert!(String::from_utf8_lossy(&object).contains("app_start_semaphore"));
+    }
+}
+
+#[test]
+fn cpp_may_be_a_path_that_a_shell_would_split() {
+    let (sandbox, cpp) = (Sandbox::new(), r"Program Files\cpp");
+    sandbox.write("p.d", "provider app { probe NAME(); };");
+    sandbox.script(cpp, "#!/bin/sh\nexec cpp -DNAME=start \"$@\"\n");
+    let dtrace = sandbox.command(USDT, &["dtrace", "-C", "-h", "-s", "p.d"]);
+    Run::of(&dtrace.env("CPP", sandbox.path(cpp))).exits(0);
+    assert!(sandbox.read("p.h").contains("#define APP_START()"));
+}
+
+#[test]
 fn anything_else_is_an_error_at_its_place_and_the_old_output_stays() {
     for (line, column, cause) in [
         ("provider p { probe a() probe b(); };", 24, "expected `;`, found `probe`"),

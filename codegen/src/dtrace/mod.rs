@@ -106,16 +106,20 @@ fn header(declarations: &Declarations) -> String {
 /// The header defines each semaphore weakly wherever it is used, so these matter only to code that
 /// names one itself, and to builds that expect the object.
 fn semaphores(declarations: &Declarations) -> String {
-    let attributes =
-        "__attribute__((__section__(\".probes\"), __visibility__(\"hidden\"), __used__))";
+    // Only ELF has probes, and a compiler for Mach-O refuses a section of that name.
+    const PLACEMENT: &str = r#"#ifdef __ELF__
+#define USDT_PLACED_ __attribute__((__section__(".probes"), __visibility__("hidden"), __used__))
+#else
+#define USDT_PLACED_
+#endif
+"#;
     let define = |(provider, probe)| {
         let name = semaphore(provider, probe);
-        format!("extern unsigned short {name};\nunsigned short {name} {attributes} = 0;\n")
+        format!("extern unsigned short {name};\nunsigned short {name} USDT_PLACED_ = 0;\n")
     };
     // ISO C allows no empty file.
-    declarations
-        .probes()
-        .map(define)
+    std::iter::once(PLACEMENT.to_owned())
+        .chain(declarations.probes().map(define))
         .chain(["typedef int usdt_semaphores_;\n".to_owned()])
         .collect()
 }

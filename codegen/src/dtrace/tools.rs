@@ -22,8 +22,10 @@ fn run(words: &[OsString], input: String) -> Result<Vec<u8>> {
 pub(super) fn preprocess(text: &str, options: &Options) -> Result<String> {
     let cpp =
         std::env::var("CPP").ok().filter(|cpp| !cpp.trim().is_empty()).unwrap_or("cpp".to_owned());
-    let cpp = shlex::split(&cpp).filter(|words| !words.is_empty());
+    // A shell would split `C:\Program Files\cpp.exe` at the space, and drop its backslashes.
+    let cpp = if Path::new(&cpp).is_file() { Some(vec![cpp]) } else { shlex::split(&cpp) };
     let cpp = cpp
+        .filter(|words| !words.is_empty())
         .ok_or_else(|| Error::Other("CPP is not a command that a shell could split".to_owned()))?;
     let folder = Path::new(".").join(options.source.parent().unwrap_or(Path::new("")));
     let words = cpp.into_iter().map(OsString::from).chain(["-iquote".into(), folder.into()]);
@@ -49,8 +51,12 @@ pub(super) fn compile(source: &str, host: &str) -> Result<Vec<u8>> {
         .shell_escaped_flags(true)
         .cargo_metadata(false)
         .cargo_warnings(false);
-    let compiler =
-        build.try_get_compiler().map_err(|error| Error::Other(error.to_string()))?.to_command();
+    let compiler = build.try_get_compiler().map_err(|error| Error::Other(error.to_string()))?;
+    if compiler.is_like_msvc() {
+        let message = "-G needs a compiler that takes gcc's flags; name one, such as clang, in CC";
+        return Err(Error::Other(message.to_owned()));
+    }
+    let compiler = compiler.to_command();
     let object = scratch.path().join("semaphores.o");
     // Debug information would name the working folder. Under LTO, these definitions would meet the
     // header's weak ones in a single assembly file.
