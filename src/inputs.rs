@@ -43,7 +43,10 @@ struct Walk<'v> {
 impl Inputs {
     /// Takes out the names that are meant as patterns, so long as something is left to look at.
     pub fn take_patterns(&mut self) -> Vec<Pattern> {
-        let is_pattern = |path: &PathBuf| path.to_string_lossy().contains(':') && !path.exists();
+        // On Windows every absolute path has a colon, and a misspelt one must be reported as missing.
+        let is_pattern = |path: &PathBuf| {
+            path.to_string_lossy().contains(':') && !path.is_absolute() && !path.exists()
+        };
         if self.pid.is_none() && self.files.iter().all(is_pattern) {
             return Vec::new();
         }

@@ -63,7 +63,7 @@ enum Command {
     Man,
     #[command(name = usdt_harness::SERVE_COMMAND, hide = true)]
     Serve { watches: PathBuf, records: PathBuf, program: PathBuf },
-    #[command(name = commands::trace::overhead::COMMAND, hide = true)]
+    #[command(name = commands::fire::COMMAND, hide = true)]
     Fire,
 }
 
@@ -95,13 +95,11 @@ fn run(command: Command, dtrace_arguments: Vec<OsString>) -> anyhow::Result<u8> 
         Command::Doctor(options) => commands::doctor::run(&options),
         Command::Completions { shell } => commands::manual::completions(shell, Cli::command()),
         Command::Man => commands::manual::man(Cli::command()),
-        Command::Fire => Ok(commands::trace::overhead::fire()),
+        Command::Fire => Ok(commands::fire::run()),
         // These two pass on the status of the program that they trace.
         Command::Trace(options) => return commands::trace::run(&options),
         Command::Serve { watches, records, program } => {
-            return Ok(commands::trace::code_of(usdt_harness::serve(
-                &watches, &records, &program,
-            )?));
+            return commands::trace::serve(&watches, &records, &program);
         }
     };
     status.map(|status| status as u8)

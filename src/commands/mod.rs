@@ -4,6 +4,7 @@ pub mod check;
 pub mod conform;
 pub mod doctor;
 pub mod dtrace;
+pub mod fire;
 pub mod generate;
 pub mod header;
 pub mod list;
@@ -12,4 +13,8 @@ pub mod matrix;
 pub mod script;
 pub mod setup;
 pub mod test;
+#[cfg_attr(
+    not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
+    path = "trace/unsupported.rs"
+)]
 pub mod trace;

@@ -55,7 +55,7 @@ pub fn probes<'a>(
         if plans.iter().any(Option::is_some) {
             let path = match probes.last() {
                 Some(earlier) => earlier.path.clone(),
-                None => quoting::path(&target.path).context(target.name.clone())?,
+                None => quoting::path(&target.path_in_script).context(target.name.clone())?,
             };
             let findings = findings.remove(&name).unwrap_or_default();
             probes.push(Probe { file, architecture, path, sites, plans, findings });

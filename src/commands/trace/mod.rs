@@ -2,20 +2,22 @@
 //!
 //! The process that the user starts only waits. A [worker](front) does the tracing, so that it can
 //! restore what it traces however the first one ends.
+//!
+//! This needs Linux on x86_64 or arm64. Elsewhere `unsupported.rs` takes this module's place.
 
 mod front;
 mod json;
 mod listener;
+mod options;
 mod outlet;
 mod outlets;
-pub mod overhead;
+mod overhead;
 mod signals;
 mod summary;
 mod timeline;
 
-use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 
@@ -24,42 +26,10 @@ use usdt_trace::question::Question;
 use usdt_trace::{Ending, Tracer};
 
 use crate::output::{Status, refuse_to_replace};
-use crate::question::QuestionOptions;
 use front::Worker;
 use listener::Listener;
+pub use options::Options;
 use outlet::Destination;
-
-#[derive(clap::Args)]
-#[command(
-    group = clap::ArgGroup::new("target").required(true),
-    after_help = "With a command, the exit status is the command's. However this command ends, a \
-        process that it has attached to runs on."
-)]
-pub struct Options {
-    /// Where to write the events [default: standard output]
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Print one JSON object for each event, count or histogram
-    #[arg(long)]
-    json: bool,
-    /// Write the events for Perfetto, in Chrome's format, with the pairs of --latency as spans
-    #[arg(long, value_name = "FILE")]
-    timeline: Option<PathBuf>,
-    /// Read at most this much of a string or slice
-    #[arg(long, value_name = "BYTES", default_value_t = 4096, value_parser = clap::value_parser!(u32).range(1..=1 << 30))]
-    limit: u32,
-    /// Attach to this running process; may be repeated
-    #[arg(short, long, group = "target", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(1..1 << 31))]
-    pid: Vec<u32>,
-    /// With -p, also attach to the descendants that are already running
-    #[arg(long, conflicts_with = "command")]
-    children: bool,
-    /// The command to start
-    #[arg(group = "target", value_name = "CMD", trailing_var_arg = true)]
-    command: Vec<OsString>,
-    #[command(flatten)]
-    question: QuestionOptions,
-}
 
 /// Returns the exit status.
 pub fn run(options: &Options) -> Result<u8> {
@@ -111,7 +81,12 @@ fn trace(
     })
 }
 
+/// Traces a program for the harness, and returns its exit status.
+pub fn serve(watches: &Path, records: &Path, program: &Path) -> Result<u8> {
+    Ok(code_of(usdt_harness::serve(watches, records, program)?))
+}
+
 /// The exit status as a shell reports it.
-pub fn code_of(status: ExitStatus) -> u8 {
+fn code_of(status: ExitStatus) -> u8 {
     status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(0) as u8
 }

@@ -6,16 +6,7 @@ use anyhow::{Context, Result};
 use usdt_trace::{Notice, Pattern, Tracer};
 
 use super::summary::duration;
-use crate::output::Status;
-
-/// The hidden subcommand that calls [`fire`].
-pub const COMMAND: &str = "fire-probes";
-const HITS: usize = 100;
-
-pub fn fire() -> Status {
-    (0..HITS).for_each(|_| usdt_sys::probe!(usdt, calibrate));
-    Status::Well
-}
+use crate::commands::fire;
 
 pub fn sentence() -> String {
     match median_gap() {
@@ -31,7 +22,7 @@ pub fn sentence() -> String {
 
 fn median_gap() -> Result<u64> {
     let (mut command, mut times) = (Command::new(std::env::current_exe()?), Vec::new());
-    command.arg(COMMAND).stdin(Stdio::null()).stdout(Stdio::null());
+    command.arg(fire::COMMAND).stdin(Stdio::null()).stdout(Stdio::null());
     Tracer::new().only(Pattern::new("usdt:calibrate")).spawn(command, |notice| {
         if let Notice::Hit(hit) = notice {
             times.push(hit.time);
