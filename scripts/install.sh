@@ -89,6 +89,32 @@ need_micromamba() {
 	RATTLER_CACHE_DIR=$unpackaged/downloads "$python" scripts/get_micromamba.py "$unpackaged/micromamba"
 }
 
+has_rust_targets() {
+	local target
+	for target; do
+		compgen -G "$(rustc --print target-libdir --target "$target")/libstd-*.rlib" >/dev/null || return
+	done
+}
+
+# Only rustup can add targets to the Rust in use. Without it, conda-forge's Rust and clippy come first in PATH.
+need_rust_targets() {
+	local version=1.93.1 target packages=()
+	has_rust_targets "$@" && return
+	if [ "$(rustup which rustc 2>/dev/null)" = "$(rustc --print sysroot)/bin/rustc" ]; then
+		rustup target add "$@"
+		return
+	fi
+	PATH=$unpackaged/rust-$version/bin:$PATH
+	has_rust_targets "$@" && return
+	need_micromamba
+	for target; do
+		packages+=("rust-std-$target=$version")
+	done
+	micromamba create --yes --quiet --override-channels --channel conda-forge \
+		--root-prefix "$unpackaged/downloads" --prefix "$unpackaged/rust-$version" "rust=$version" "${packages[@]}"
+	hash -r
+}
+
 # Older versions do not know the runners that the workflow names.
 need_actionlint() {
 	local oldest=1.7.7 version

@@ -41,6 +41,14 @@ jobs:
           fetch-depth: 0
       - run: git config --global --add safe.directory "$PWD" && ci/released
 
+  other-systems:
+    runs-on: ubuntu-24.04
+    container: debian:12
+    steps:
+      - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git
+      - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory "$PWD" && ci/other-systems
+
   plan:
     runs-on: ubuntu-24.04
     container: debian:12
