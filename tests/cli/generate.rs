@@ -92,6 +92,26 @@ fn c_and_rust_write_the_same_notes_and_comments_become_docs() {
 }
 
 #[test]
+fn a_name_with_dashes_has_one_semaphore_in_both_languages() {
+    let sandbox = generated("p.d", "provider db { probe query-start-2(int id); };");
+    let toml = generated("p.toml", "provider = 'db'\n[probes.query-start-2]\nid = 'int'");
+    assert_eq!(sandbox.read("p.rs"), toml.read("p.rs"));
+    let c = "#include \"p.h\"\nvoid f(int); void f(int n) { if (DB_QUERY_START_2_ENABLED()) DB_QUERY_START_2(n); }\n";
+    let rust = "include!(\"p.rs\"); pub fn f() { if db::query_start_2::enabled() { db::query_start_2(1) } }";
+    sandbox.write("c.c", c).write("rust.rs", rust).build_usdt_sys();
+    let builds = COMPILERS.map(|compiler| (format!("{compiler} {STRICT} c.c"), "c.o"));
+    for (build, object) in builds.into_iter().chain([(format!("{RUSTC} rust.rs"), "rust.o")]) {
+        sandbox.run(&build).exits(0);
+        sandbox.run(&format!("usdt list {object}")).says(&["db:query-start-2(id: int)"]);
+        sandbox.run(&format!("nm {object}")).says(&["W usdt.sema.db.query-start-2\n"]);
+    }
+    sandbox.write("clash.d", "provider db { probe a-b(); probe a_b(); };");
+    sandbox.run("usdt gen clash.d --lang rust").exits(2).says(&["would both be `DB_A_B"]);
+    sandbox.write("cut.d", "provider db { probe a-(); };");
+    sandbox.run("usdt gen cut.d --lang c").exits(2).says(&["expected the rest of the name"]);
+}
+
+#[test]
 fn awkward_types_have_one_layout_in_both_languages() {
     let provider = "
         typedef uint8_t u8;

@@ -63,7 +63,11 @@ async fn clients_are_seen_in_every_worker() {
     let accepted = Vec::from_iter(events.iter().filter(|event| event.name() == "accepted"));
     assert_eq!(accepted.len(), 3);
     for event in accepted {
-        assert!(matches!(event["peer"], Value::Socket(SocketAddr::V4(peer)) if peer.ip().is_loopback()));
-        assert!(matches!(event["at"], Value::Time(at) if (begun..=SystemTime::now()).contains(&at)));
+        assert!(
+            matches!(event["peer"], Value::Socket(SocketAddr::V4(peer)) if peer.ip().is_loopback())
+        );
+        assert!(
+            matches!(event["at"], Value::Time(at) if (begun..=SystemTime::now()).contains(&at))
+        );
     }
 }

@@ -23,6 +23,7 @@ mod fire;
 #[cfg(target_arch = "x86_64")]
 mod x86_64;
 
+/// Whether this build has probes, which `usdt-layer` asks.
 pub const HAS_PROBES: bool = true;
 
 #[cfg(target_arch = "aarch64")]
