@@ -7,6 +7,7 @@ use crate::scratch::Scratch;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Emitter {
     Ours,
+    OursDeclared,
     OursWithLongNop,
     Probe,
     Usdt,
@@ -18,7 +19,7 @@ pub type Probe<'a> = (String, Vec<(&'a str, &'a str)>);
 impl Emitter {
     pub fn folder(self) -> &'static str {
         match self {
-            Self::Ours => "ours",
+            Self::Ours | Self::OursDeclared => "ours",
             Self::OursWithLongNop => "nop10",
             Self::Probe => "probe",
             Self::Usdt => "usdt",
@@ -34,7 +35,7 @@ impl Emitter {
             )
         };
         let dependency = match self {
-            Self::Ours => ours(""),
+            Self::Ours | Self::OursDeclared => ours(""),
             Self::OursWithLongNop => ours("'nop10'"),
             Self::Probe => "probe = '=0.5.2'".to_owned(),
             Self::Usdt => "usdt = '=0.6.0'".to_owned(),
@@ -68,6 +69,14 @@ impl Emitter {
                 "#[usdt::provider]\nmod bench {{\n{}}}\n",
                 probes.iter().map(declaration).collect::<String>()
             ),
+            Self::OursDeclared => {
+                let typed = |(name, arguments): &Probe<'_>| {
+                    let each = arguments.iter().map(|(kind, value)| format!("{value}: {kind},"));
+                    format!("fn {name}({});\n", each.collect::<String>())
+                };
+                let functions: String = probes.iter().map(typed).collect();
+                format!("usdt_sys::provider! {{ mod bench {{\n{functions}}} }}\n")
+            }
             _ => String::new(),
         }
     }
@@ -77,6 +86,7 @@ impl Emitter {
         let listed = values.iter().map(|value| format!(", {value}")).collect::<String>();
         match self {
             Self::Usdt => format!("bench::{name}!(|| ({}));", values.join(", ")),
+            Self::OursDeclared => format!("bench::{name}({});", values.join(", ")),
             Self::Probe => format!("probe::probe!(bench, {name}{listed});"),
             _ => format!("usdt_sys::probe!(bench, {name}{listed});"),
         }

@@ -201,7 +201,7 @@ fn anything_else_is_an_error_at_its_place_and_the_old_output_stays() {
         ("provider p { probe a(int, void); };", 27, "cannot be `void`"),
         ("provider p { probe a(char x[\"\\n\"]); };", 29, "expected `,` or `)`"),
         ("provider p { prob a(); };", 14, "expected `probe` or `}`"),
-        ("provider p { probe a-b(); };", 21, "expected `(`"),
+        ("provider p { probe a.b(); };", 21, "expected `(`"),
         ("provider p { probe é(); };", 20, "ASCII"),
         ("provider p { probe a();", 23, "the file ends"),
         ("provider p { /* probe a(); };", 14, "never closed"),

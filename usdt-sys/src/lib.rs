@@ -47,6 +47,7 @@ extern crate alloc;
 extern crate std;
 
 mod arg;
+mod blame;
 mod checks;
 mod emit;
 mod macros;
@@ -72,6 +73,7 @@ pub mod __private {
     pub use crate::arg::literal::{Literal, literal_type};
     pub use crate::arg::optional::Optional;
     pub use crate::arg::text::Variant;
+    pub use crate::arg::verdict::{deliverable, formattable};
     pub use crate::checks::check_name;
     pub use crate::emit::HAS_PROBES;
 }

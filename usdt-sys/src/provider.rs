@@ -108,7 +108,7 @@ macro_rules! __usdt_module {
 macro_rules! __usdt_function {
     (
         { name: [$name:expr], conditions: [$($conditions:tt)*], others: [$($others:tt)*] }
-        { [$provider:expr] fn $function:ident($($parameter:ident: $type:ty),* $(,)?) }
+        { [$provider:expr] fn $function:ident($($parameter:tt: $type:ty),* $(,)?) }
     ) => {
         $($conditions)*
         $($others)*

@@ -20,35 +20,23 @@ macro_rules! __usdt_next {
             "a probe takes at most 12 arguments: pass a reference to a `#[repr(C)]` struct, or split the probe"
         )
     };
-    // These two would pass for identifiers.
-    ($probe:tt $rows:tt $values:tt $numbers:tt true $(, $($rest:tt)*)?) => {
-        $crate::__usdt_row!($probe $rows $values $numbers ["", ""] [true] $($($rest)*)?)
-    };
-    ($probe:tt $rows:tt $values:tt $numbers:tt false $(, $($rest:tt)*)?) => {
-        $crate::__usdt_row!($probe $rows $values $numbers ["", ""] [false] $($($rest)*)?)
-    };
-    // The commonest argument gets its row at once.
-    ($probe:tt [$($rows:tt)*] $values:tt [$number:tt $($numbers:tt)*] $name:ident $(, $($rest:tt)*)?) => {
-        $crate::__usdt_next!(
-            $probe
-            [$($rows)* { number: $number, label: [::core::stringify!($name), ""], register: __usdt_word, constant: [] }]
-            ($values, $crate::__private::choose(&$name).primitive())
-            [$($numbers)*] $($($rest)*)?
-        )
+    ($probe:tt $rows:tt $values:tt $numbers:tt $token:tt $(, $($rest:tt)*)?) => {
+        $crate::__usdt_one_token!($probe $rows $values $numbers $token $token $($($rest)*)?)
     };
     ($probe:tt $rows:tt $values:tt $numbers:tt $name:ident = $($rest:tt)+) => {
-        $crate::__usdt_value!($probe $rows $values $numbers [::core::stringify!($name), ""] $($rest)+)
+        $crate::__usdt_value!($probe $rows $values $numbers [::core::stringify!($name), ""] [$($rest)+] $($rest)+)
     };
-    ($probe:tt $rows:tt $values:tt $numbers:tt % $name:ident $(, $($rest:tt)*)?) => {
-        $crate::__usdt_value!($probe $rows $values $numbers [::core::stringify!($name), ""] % $name $(, $($rest)*)?)
+    ($probe:tt $rows:tt $values:tt $numbers:tt % $token:tt $(, $($rest:tt)*)?) => {
+        $crate::__usdt_value!($probe $rows $values $numbers [$crate::__usdt_name_of!($token), ""] [% $token] % $token $(, $($rest)*)?)
     };
-    ($probe:tt $rows:tt $values:tt $numbers:tt ? $name:ident $(, $($rest:tt)*)?) => {
-        $crate::__usdt_value!($probe $rows $values $numbers [::core::stringify!($name), ""] ? $name $(, $($rest)*)?)
+    ($probe:tt $rows:tt $values:tt $numbers:tt ? $token:tt $(, $($rest:tt)*)?) => {
+        $crate::__usdt_value!($probe $rows $values $numbers [$crate::__usdt_name_of!($token), ""] [? $token] ? $token $(, $($rest)*)?)
     };
     // `provider!` writes this form.
-    ($probe:tt $rows:tt $values:tt $numbers:tt @parameter $name:ident $($rest:tt)*) => {
-        $crate::__usdt_row!($probe $rows $values $numbers [::core::stringify!($name), ""]
-            [@converted $crate::__private::choose_parameter(&$name).primitive()] $($rest)*)
+    ($probe:tt $rows:tt $values:tt $numbers:tt @parameter $name:tt $($rest:tt)*) => {
+        $crate::__usdt_row!($probe $rows $values $numbers [::core::stringify!($name), ""] [@converted
+            $crate::__private::choose_parameter(&$name, $crate::__usdt_blame_word!(deliverable $name $name)).primitive()
+        ] $($rest)*)
     };
     // `usdt gen` writes these two forms. Users keep its output, so they must stay.
     (
@@ -59,41 +47,81 @@ macro_rules! __usdt_next {
             [@converted $crate::__private::Declared::new(&$value).by_size()] $($($rest)*)?)
     };
     ($probe:tt $rows:tt $values:tt $numbers:tt @declared($name:literal, $type:literal) $($rest:tt)+) => {
-        $crate::__usdt_value!($probe $rows $values $numbers [$name, $type] $($rest)+)
+        $crate::__usdt_value!($probe $rows $values $numbers [$name, $type] [] $($rest)+)
     };
     ($probe:tt $rows:tt $values:tt $numbers:tt $($rest:tt)+) => {
-        $crate::__usdt_value!($probe $rows $values $numbers ["", ""] $($rest)+)
+        $crate::__usdt_value!($probe $rows $values $numbers ["", ""] [$($rest)+] $($rest)+)
     };
 }
 
-/// Takes the next argument's value. `$label` is its name and its declared type.
+/// Takes an argument that is one token, which comes twice as for `__usdt_blame_word!`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __usdt_one_token {
+    // These would pass for variables.
+    ($probe:tt $rows:tt $values:tt $numbers:tt true $token:tt $($rest:tt)*) => {
+        $crate::__usdt_row!($probe $rows $values $numbers ["", ""] [[] true] $($rest)*)
+    };
+    ($probe:tt $rows:tt $values:tt $numbers:tt false $token:tt $($rest:tt)*) => {
+        $crate::__usdt_row!($probe $rows $values $numbers ["", ""] [[] false] $($rest)*)
+    };
+    // A variable is the commonest argument, so it gets its row at once.
+    ($probe:tt [$($rows:tt)*] $values:tt [$number:tt $($numbers:tt)*] $name:ident $token:tt $($rest:tt)*) => {
+        $crate::__usdt_next!(
+            $probe
+            [$($rows)* { number: $number, label: [::core::stringify!($name), ""], register: __usdt_word, constant: [] }]
+            ($values, $crate::__private::choose(&$name, $crate::__usdt_blame_word!(deliverable $token $token)).primitive())
+            [$($numbers)*] $($rest)*
+        )
+    };
+    ($probe:tt $rows:tt $values:tt $numbers:tt $other:tt $token:tt $($rest:tt)*) => {
+        $crate::__usdt_value!($probe $rows $values $numbers ["", ""] [$token] $token, $($rest)*)
+    };
+}
+
+/// An identifier names itself.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __usdt_name_of {
+    ($name:ident) => {
+        ::core::stringify!($name)
+    };
+    ($other:tt) => {
+        ""
+    };
+}
+
+/// Takes the next argument's value. Before that come its `$label`, which is its name and its
+/// declared type, and a copy of its `$tokens` for `__usdt_blame!`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __usdt_value {
-    ({ mode: eager $($probe:tt)* } $rows:tt $values:tt $numbers:tt $label:tt % $($rest:tt)*) => {
+    ({ mode: eager $($probe:tt)* } $rows:tt $values:tt $numbers:tt $label:tt $tokens:tt % $($rest:tt)*) => {
         ::core::compile_error!("`%value` formats, which is too costly to do untraced: use `probe_lazy!`")
     };
-    ({ mode: eager $($probe:tt)* } $rows:tt $values:tt $numbers:tt $label:tt ? $($rest:tt)*) => {
+    ({ mode: eager $($probe:tt)* } $rows:tt $values:tt $numbers:tt $label:tt $tokens:tt ? $($rest:tt)*) => {
         ::core::compile_error!("`?value` formats, which is too costly to do untraced: use `probe_lazy!`")
     };
-    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt % $value:expr $(, $($rest:tt)*)?) => {
-        $crate::__usdt_row!($probe $rows $values $numbers $label
-            [@converted $crate::__private::hold(&$value).displayed()] $($($rest)*)?)
+    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt [% $($tokens:tt)*] % $value:expr $(, $($rest:tt)*)?) => {
+        $crate::__usdt_row!($probe $rows $values $numbers $label [@converted
+            $crate::__private::hold(&$value, $crate::__usdt_blame!(formattable $($tokens)*)).displayed()
+        ] $($($rest)*)?)
     };
-    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt ? $value:expr $(, $($rest:tt)*)?) => {
-        $crate::__usdt_row!($probe $rows $values $numbers $label
-            [@converted $crate::__private::hold(&$value).debugged()] $($($rest)*)?)
+    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt [? $($tokens:tt)*] ? $value:expr $(, $($rest:tt)*)?) => {
+        $crate::__usdt_row!($probe $rows $values $numbers $label [@converted
+            $crate::__private::hold(&$value, $crate::__usdt_blame!(formattable $($tokens)*)).debugged()
+        ] $($($rest)*)?)
     };
-    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt const { $($body:tt)* } $(, $($rest:tt)*)?) => {
+    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt $tokens:tt const { $($body:tt)* } $(, $($rest:tt)*)?) => {
         $crate::__usdt_row!($probe $rows $values $numbers $label [@constant const { $($body)* }] $($($rest)*)?)
     };
     // It is parsed as an expression first: matching `-x` against `literal` would be a hard error.
-    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt $value:expr $(, $($rest:tt)*)?) => {
-        $crate::__usdt_row!($probe $rows $values $numbers $label [$value] $($($rest)*)?)
+    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt $tokens:tt $value:expr $(, $($rest:tt)*)?) => {
+        $crate::__usdt_row!($probe $rows $values $numbers $label [$tokens $value] $($($rest)*)?)
     };
 }
 
-/// Adds the argument's row and its value. Each call makes a variable of its own by hygiene.
+/// Adds the argument's row and its value. Hygiene makes each row's `__usdt_word` a new variable.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __usdt_row {
@@ -115,18 +143,19 @@ macro_rules! __usdt_row {
         $crate::__usdt_next!(
             $probe
             [$($rows)* { number: $number, label: $label, register: __usdt_word, constant: [", {}" $value] }]
-            ($values, $crate::__private::choose_constant(&$value).primitive())
+            ($values, $crate::__private::choose_constant(&$value, $crate::__private::deliverable()).primitive())
             [$($numbers)*] $($rest)*
         )
     };
-    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt [$value:literal] $($rest:tt)*) => {
+    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt [$tokens:tt $value:literal] $($rest:tt)*) => {
         $crate::__usdt_row!($probe $rows $values $numbers $label [@constant
             $crate::__private::Literal::<{ $crate::__private::literal_type(::core::stringify!($value)) }>::typed($value)
         ] $($rest)*)
     };
-    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt [$value:expr] $($rest:tt)*) => {
-        $crate::__usdt_row!($probe $rows $values $numbers $label
-            [@converted $crate::__private::choose(&$value).primitive()] $($rest)*)
+    ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt [[$($tokens:tt)*] $value:expr] $($rest:tt)*) => {
+        $crate::__usdt_row!($probe $rows $values $numbers $label [@converted
+            $crate::__private::choose(&$value, $crate::__usdt_blame!(deliverable $($tokens)*)).primitive()
+        ] $($rest)*)
     };
 }
 

@@ -96,3 +96,47 @@ fn the_callers_names_do_not_disturb_the_macros() {
     probe!(semaphore, semaphore, size0, r#type, semaphore);
     assert!(!enabled!(semaphore, semaphore));
 }
+
+/// An identifier from each argument also names an import, for errors to underline.
+#[test]
+fn an_argument_may_start_with_any_name_or_keyword() {
+    const LIMIT: u8 = 1;
+    static TOTAL: u8 = 2;
+    struct Unit(u8);
+    impl Unit {
+        const ZERO: u8 = 0;
+        fn fire(&self) -> u8 {
+            probe!(
+                caller,
+                method,
+                self,
+                self.0,
+                Self::ZERO,
+                (*self).0 + 1,
+                *self.0.to_le_bytes().first().unwrap()
+            );
+            self.0
+        }
+    }
+    macro_rules! forward {
+        ($name:ident) => {
+            probe!(caller, forwarded, $name, $name + 1, type = $name)
+        };
+    }
+    let settled_later = |x| probe!(caller, closure, x, y = x);
+    settled_later(1_u8);
+    let flag = Unit(LIMIT).fire() == 1;
+    forward!(TOTAL);
+    probe!(caller, names, LIMIT, TOTAL, u8::MAX, ::core::cmp::max(1, 2), yes = true, !flag);
+    probe!(
+        caller,
+        keywords,
+        if flag { 1 } else { 2 },
+        match 3 {
+            0 => 1,
+            n => n,
+        },
+        size_of::<Unit>()
+    );
+    assert!(flag);
+}

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use usdt_trace::question::{Asked, Plan, Source, Summary};
 
+use super::lines::only_if;
 use super::printing;
 use super::quoting::{identifier, label};
 use super::values::{Number, Values};
@@ -180,17 +181,4 @@ fn entry(map: &str, key: &[String]) -> String {
 /// A full map drops new keys, in 0.17 without a word. That shows beside a count of all hits.
 fn total(key: &[String]) -> Option<String> {
     (!key.is_empty()).then(|| "@all = count();".to_owned())
-}
-
-pub fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
-    lines.into_iter().map(|line| format!("\t{line}"))
-}
-
-fn only_if(condition: Option<String>, lines: Vec<String>) -> Vec<String> {
-    let Some(condition) = condition else { return lines };
-    [format!("if ({condition}) {{")]
-        .into_iter()
-        .chain(indented(lines))
-        .chain(["}".to_owned()])
-        .collect()
 }

@@ -2,7 +2,7 @@
 
 use usdt_notes::{Architecture, ProbeFile, Site};
 
-use super::body::indented;
+use super::lines::indented;
 
 /// Loading moves a file by whole pages, and no page is smaller than this.
 const PAGE: u64 = 0x1000;

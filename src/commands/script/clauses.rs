@@ -7,8 +7,9 @@ use usdt_notes::check::{Effect, FaultKind, Finding, Severity, Support, check};
 use usdt_notes::{Architecture, ProbeFile, Site};
 use usdt_trace::question::{Plan, Question};
 
-use super::body::{Bodies, indented};
+use super::body::Bodies;
 use super::limits::uses_libbpf;
+use super::lines::indented;
 use super::slots::{Slots, numbered};
 use super::targets::Target;
 use super::values::Values;

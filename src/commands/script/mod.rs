@@ -5,6 +5,7 @@ mod branches;
 mod clauses;
 mod fields;
 mod limits;
+mod lines;
 mod printing;
 mod quoting;
 mod slots;

@@ -2,8 +2,8 @@
 
 use usdt_trace::question::Argument;
 
-use super::body::indented;
 use super::fields::Field;
+use super::lines::indented;
 use super::quoting::label;
 use super::values::Values;
 

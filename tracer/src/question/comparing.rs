@@ -6,7 +6,7 @@ use usdt_notes::Kind;
 
 use super::arguments::{Argument, Type};
 use super::condition::{Comparison, Condition};
-use super::plan::{Misfit, Operand, Source, source};
+use super::source::{Misfit, Operand, Source, source};
 use super::syntax::Term;
 
 pub(super) fn compare(

@@ -10,6 +10,7 @@ mod comparing;
 mod condition;
 mod histogram;
 mod plan;
+mod source;
 mod survey;
 mod syntax;
 
@@ -19,7 +20,8 @@ pub use arguments::{Argument, Declared, StringHint, Type, Typing};
 pub(crate) use comparing::in_slot;
 pub use condition::{Comparison, Condition};
 pub use histogram::{Bucket, Histogram};
-pub use plan::{Asked, Operand, Plan, Roles, Source, Summary};
+pub use plan::{Asked, Plan, Roles, Summary};
+pub use source::{Operand, Source};
 pub use survey::Fault;
 use survey::Survey;
 pub use syntax::Filter;

@@ -1,10 +1,11 @@
 //! Looks up a question's names at one site, and checks their types.
 
-use usdt_notes::{Kind, Layout, Pattern};
+use usdt_notes::Pattern;
 
-use super::arguments::{Argument, Type, slot_named};
+use super::arguments::{Argument, Type};
 use super::comparing::{compare, is_some};
 use super::condition::Condition;
+use super::source::{Misfit, Operand, Source, source};
 use super::syntax::Filter;
 
 /// A question as the user has put it.
@@ -58,32 +59,6 @@ pub struct Plan {
     pub bound: Vec<Source>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Source {
-    Pid,
-    Tid,
-    Argument(Argument),
-}
-
-/// The left side of a comparison is always a source. A duration counts in nanoseconds, and an IPv4
-/// address is the number in its slot.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Operand {
-    Source(Source),
-    Integer(i128),
-    Float(f64),
-    Text(Vec<u8>),
-    Null,
-}
-
-/// Why a site cannot serve a part of the question.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Misfit {
-    /// It has the name, but with another type. This is the whole sentence.
-    Type(String),
-    Lacks(String),
-}
-
 /// The part of the question that a misfit is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Part {
@@ -96,19 +71,6 @@ pub(super) enum Part {
 impl Roles {
     pub fn is_in_pair(self) -> bool {
         self.is_start || self.is_done
-    }
-}
-
-impl Source {
-    pub fn value_type(&self) -> Type {
-        match self {
-            Self::Pid | Self::Tid => Type::Integer,
-            Self::Argument(argument) => argument.value_type(),
-        }
-    }
-
-    pub(super) fn is_optional(&self) -> bool {
-        matches!(self, Self::Argument(argument) if argument.none.is_some())
     }
 }
 
@@ -170,28 +132,6 @@ impl Lookup<'_> {
 
     fn find_all(&mut self, names: &[String]) -> Vec<Source> {
         names.iter().filter_map(|name| self.find(Part::Essential, name)).collect()
-    }
-}
-
-/// An argument's own name comes before `argN`, `pid` and `tid`.
-pub(super) fn source(arguments: &[Argument], name: &str) -> Result<Source, Misfit> {
-    let by_slot = || {
-        let slot = slot_named(name)?;
-        let whole = arguments.iter().find(|one| one.slots[0] == slot).cloned();
-        // The second slot of a pair is a length, nanoseconds, or the upper half of a value.
-        let second = || {
-            let pair = arguments.iter().find(|one| one.slots.contains(&slot))?;
-            let layout = Layout { size: 8, signed: pair.kind == Kind::I128, float: false };
-            Some(Argument::of_slot(slot, layout))
-        };
-        whole.or_else(second)
-    };
-    let named = arguments.iter().find(|one| one.name.as_deref() == Some(name)).cloned();
-    match (named.or_else(by_slot), name) {
-        (Some(argument), _) => Ok(Source::Argument(argument)),
-        (None, "pid") => Ok(Source::Pid),
-        (None, "tid") => Ok(Source::Tid),
-        (None, _) => Err(Misfit::Lacks(name.to_owned())),
     }
 }
 

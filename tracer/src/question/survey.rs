@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use usdt_notes::{Pattern, RUNTIME_PROVIDERS, Site};
 
 use super::arguments::{Argument, Typing, slot_named};
-use super::plan::{Asked, Misfit, Part, Plan, Roles, Summary};
+use super::plan::{Asked, Part, Plan, Roles, Summary};
+use super::source::Misfit;
 
 /// A message lists at most this many names.
 const MOST_LISTED: usize = 8;

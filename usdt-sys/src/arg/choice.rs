@@ -8,14 +8,12 @@ use core::ptr;
 use super::optional::Optional;
 use super::primitive::{Place, Sealed, Words};
 use super::scalars::{Address, Scalar};
+use super::verdict::{Accepted, Refused, Verdict};
 use super::{Arg, Primitive, Shape};
 
-/// A reference to an argument, at one step of the choice. The step that is chosen settles the `Verdict`.
+/// A reference to an argument, at one step of the choice. The step that is chosen settles the verdict `V`.
 #[repr(transparent)]
-pub struct Choice<Argument, Step, Verdict>(
-    pub(super) Argument,
-    pub(super) PhantomData<(Step, Verdict)>,
-);
+pub struct Choice<A, Step, V>(pub(super) A, pub(super) PhantomData<(Step, V)>);
 
 pub trait Step {
     type Next;
@@ -53,50 +51,24 @@ steps! {
     PlainAddress => Refused,
 }
 
-/// The last step, and its verdict.
-pub struct Refused;
-/// The verdict of every other step.
-pub struct Accepted;
-/// A second verdict that passes keeps the compiler from inferring `Accepted` before the choice.
-pub struct NeverChosen;
-
-/// Fails once the verdict is `Refused`. An error from a method's bound would underline the whole
-/// macro call, but one from this bound of [`choose`] underlines the argument.
-#[diagnostic::on_unimplemented(
-    message = "a probe cannot deliver `{Self}`",
-    label = "not a number, a string or a thin pointer",
-    note = "pass its fields, a reference to it, or a slice's `.as_ptr()` and `.len()`",
-    note = "a function needs `as *const ()`",
-    note = "or format it with `%` or `?` in `probe_lazy!`, or wrap it in `usdt_sys::Json`",
-    note = "or derive or implement `usdt_sys::Arg` for it"
-)]
-pub trait Deliverable<Verdict> {}
-
-#[diagnostic::do_not_recommend]
-impl<T: ?Sized> Deliverable<Accepted> for T {}
-#[diagnostic::do_not_recommend]
-impl<T: ?Sized> Deliverable<NeverChosen> for T {}
-
-/// The compiler follows this from the macro's `&argument` to the argument itself.
-pub trait Borrowed<Verdict> {}
-
-impl<T: Deliverable<V> + ?Sized, V> Borrowed<V> for &T {}
-
 /// Starts the choice for any expression.
 #[inline(always)]
-pub fn choose<A: Borrowed<V>, V>(argument: A) -> Choice<A, OwnForm, V> {
+pub fn choose<T: ?Sized, V>(argument: &T, _: Verdict<T, V>) -> Choice<&T, OwnForm, V> {
     Choice(argument, PhantomData)
 }
 
 /// Starts it for a literal or a `const` block.
 #[inline(always)]
-pub fn choose_constant<A: Borrowed<V>, V>(argument: A) -> Choice<A, InTheNote, V> {
+pub fn choose_constant<T: ?Sized, V>(argument: &T, _: Verdict<T, V>) -> Choice<&T, InTheNote, V> {
     Choice(argument, PhantomData)
 }
 
 /// Starts it for a parameter of a declared probe, where a reference stands for its value.
 #[inline(always)]
-pub fn choose_parameter<A: Borrowed<V>, V>(argument: A) -> Choice<A, PointeesForm, V> {
+pub fn choose_parameter<T: ?Sized, V>(
+    argument: &T,
+    _: Verdict<T, V>,
+) -> Choice<&T, PointeesForm, V> {
     Choice(argument, PhantomData)
 }
 

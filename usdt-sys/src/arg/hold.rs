@@ -5,33 +5,18 @@
 use core::fmt::{self, Debug, Display, Formatter};
 use core::marker::PhantomData;
 
-use super::choice::{Accepted, Choice, NeverChosen, Refused, Step, steps};
+use super::choice::{Choice, Step, steps};
 use super::formatted::Written;
 use super::scalars::Address;
+use super::verdict::{Accepted, Refused, Verdict};
 
 steps! {
     Copied => Lent,
     Lent => Refused,
 }
 
-#[diagnostic::on_unimplemented(
-    message = "a probe cannot format `{Self}` in this way",
-    label = "`%` needs `Display`, and `?` needs `Debug`"
-)]
-pub trait Formattable<Verdict> {}
-
-#[diagnostic::do_not_recommend]
-impl<T: ?Sized> Formattable<Accepted> for T {}
-#[diagnostic::do_not_recommend]
-impl<T: ?Sized> Formattable<NeverChosen> for T {}
-
-/// The compiler follows this from the macro's `&argument` to the argument itself.
-pub trait Borrowed<Verdict> {}
-
-impl<T: Formattable<V> + ?Sized, V> Borrowed<V> for &T {}
-
 #[inline(always)]
-pub fn hold<A: Borrowed<V>, V>(argument: A) -> Choice<A, Copied, V> {
+pub fn hold<T: ?Sized, V>(argument: &T, _: Verdict<T, V>) -> Choice<&T, Copied, V> {
     Choice(argument, PhantomData)
 }
 

@@ -24,6 +24,8 @@ mod scalars;
 #[doc(hidden)]
 pub mod text;
 mod time;
+#[doc(hidden)]
+pub mod verdict;
 
 pub use by_value::ByValue;
 pub use formatted::Formatted;
