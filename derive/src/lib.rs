@@ -16,15 +16,18 @@ use syn::{Data, DataEnum, DeriveInput, Error, Fields, Generics, Result, Type, pa
 #[proc_macro_derive(Arg)]
 pub fn derive_arg(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let input = syn::parse_macro_input!(input as DeriveInput);
-    let implementations = match &input.data {
-        Data::Struct(data) => newtype(&input, &data.fields),
-        Data::Enum(data) => enumeration(&input, data),
+    implementations(&input).unwrap_or_else(Error::into_compile_error).into()
+}
+
+fn implementations(input: &DeriveInput) -> Result<TokenStream> {
+    match &input.data {
+        Data::Struct(data) => newtype(input, &data.fields),
+        Data::Enum(data) => enumeration(input, data),
         Data::Union(_) => Err(Error::new_spanned(
             &input.ident,
             "a union has no one value; pass one of its fields, or `usdt_sys::ByValue`",
         )),
-    };
-    implementations.unwrap_or_else(Error::into_compile_error).into()
+    }
 }
 
 fn newtype(input: &DeriveInput, fields: &Fields) -> Result<TokenStream> {
@@ -129,4 +132,22 @@ fn implement(input: &DeriveInput, alone: Form<'_>, in_option: Form<'_>) -> Token
         quote!(as_optional_arg(__value: ::core::option::Option<&Self>)),
     );
     quote!(#alone #in_option)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_type_that_would_lose_a_part_is_refused_with_a_remedy() {
+        for (item, remedy) in [
+            ("struct Point(i32, i32);", "separate arguments"),
+            ("struct Unit;", "one field"),
+            ("enum Reply { Empty, Status(u16) }", "format it with `?`"),
+            ("union Bits { whole: u32 }", "one of its fields"),
+        ] {
+            let error = implementations(&syn::parse_str(item).unwrap()).unwrap_err().to_string();
+            assert!(error.contains(remedy), "{item}: {error}");
+        }
+    }
 }

@@ -19,20 +19,23 @@
 //!
 //! | Macro | Untraced cost | Use it for |
 //! |---|---|---|
-//! | [`probe!`] | a `nop`, and evaluating the arguments | values that are at hand |
-//! | [`probe_lazy!`] | a compare and a branch | values that take work, and strings |
+//! | [`provider!`] | as `probe!` | probes that are declared once, as typed functions |
+//! | [`probe!`] | evaluating the arguments, and a `nop`; with text, a compare and a branch too | values that are at hand |
+//! | [`probe_lazy!`] | a compare and a branch | values that take work |
 //! | [`enabled!`] | a compare and a branch | preparation that is more than an expression |
 //! | [`semaphore!`] | | one switch for several probes |
 //! | [`site!`] | a `nop` | a probe inside your own assembly |
 //!
-//! [`Arg`] lists the types that a probe takes, and how each reaches the tracer.
+//! [`Arg`](trait@Arg) lists the types that a probe takes, and how each reaches the tracer.
 //!
 //! Probes exist on Linux, on x86-64 and arm64. Elsewhere, under Miri, and with the
 //! feature `disable`, the macros check their arguments and emit nothing.
 //!
 //! # Features
 //!
-//! - `std` (default) and `alloc`: their string types as arguments. Turn them off for `no_std`.
+//! - `std` (default) and `alloc`: their types as arguments. Turn them off for `no_std`.
+//! - `derive`: `#[derive(Arg)]`, for newtypes and for enums without fields.
+//! - `serde`: `Json`, for any value that is `Serialize`.
 //! - `nop10`: a 10-byte nop at each x86-64 site, which Linux 7.3 traces with a call in place of
 //!   a trap. Whether that is faster depends on the kernel and the machine, and it can be slower;
 //!   usdt-kit's `docs/performance.md` has figures. **Older kernels, such as 6.12, deliver no events

@@ -16,7 +16,7 @@
 ///   types go into the binary, where `usdt list` shows them.
 /// - Arguments are evaluated once, in order, traced or not. They are borrowed, as by `println!`;
 ///   copy a field of a packed struct with braces, `{ header.length }`.
-/// - [`Arg`](crate::Arg) lists their types. A probe has 12 slots; bpftrace before 0.24 reads only
+/// - [`Arg`](trait@crate::Arg) lists their types. A probe has 12 slots; bpftrace before 0.24 reads only
 ///   the first 6 on x86-64 and 8 on arm64.
 /// - A literal or a `const { }` block that is an integer of up to 64 bits, a float, a `bool` or a
 ///   `char` goes into the note itself and costs no instruction. Such a block
@@ -25,8 +25,9 @@
 ///   `u128` that holds it.
 /// - A macro of your own should pass arguments on as `$($tokens:tt)*`: an `$argument:expr` hides
 ///   its name and its `const`.
-/// - Tracers cannot fault a page in, so a string that the program has not touched yet, often a
-///   literal, may arrive empty. [`probe_lazy!`](crate::probe_lazy!) prevents that.
+/// - Tracers cannot fault a page in, so a probe with text also tests its semaphore, and touches
+///   that text's pages while it is traced.
+/// - A reference to anything but text is an address. If the type has a value form, that warns.
 /// - `semaphore = PATH,` before the provider selects a [shared semaphore](crate::semaphore!).
 #[macro_export]
 macro_rules! probe {
@@ -61,9 +62,8 @@ macro_rules! probe {
 /// ```
 ///
 /// `%value` and `?value` format with `Display` and `Debug` into a buffer on the stack, and arrive
-/// as a `str` that also ends in NUL. Text beyond 255 bytes is cut and ends in `...`.
-///
-/// Every page of a string or byte slice is touched first, so that the tracer can read it.
+/// as a `str` that also ends in NUL. Text beyond 255 bytes is cut and ends in `...`;
+/// [`Formatted`](crate::Formatted) sets another bound.
 #[macro_export]
 macro_rules! probe_lazy {
     (semaphore = $semaphore:path, $provider:ident, $name:ident $(, $($arguments:tt)*)?) => {{

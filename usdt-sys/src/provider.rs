@@ -23,7 +23,7 @@
 ///
 /// - The module is the provider, and each function is a probe. They are as visible as the module,
 ///   so other crates can fire them. Each call is a site, with the cost of a [`probe!`](crate::probe!).
-/// - A parameter's type is any [`Arg`](crate::Arg). Names from the enclosing module are in scope.
+/// - A parameter's type is any [`Arg`](trait@crate::Arg). Names from the enclosing module are in scope.
 /// - A reference to an `Arg` delivers the value, and any other reference the address.
 /// - `#[name = "..."]` on a function or on the module is its name for tracers, which may have dashes.
 /// - Docs and other attributes go on the function, and `#[cfg]` also on its `enabled()`.

@@ -41,22 +41,28 @@ pub use primitive::{Primitive, Shape};
 /// | `bool`, `char` | 1 | 0 or 1; the code point |
 /// | `f32`, `f64` | 1 | the bits |
 /// | `u128`, `i128` | 2 | the low half, then the high half |
-/// | `Duration` | 2 | seconds, then nanoseconds |
+/// | `Duration`; `SystemTime`, since 1970 | 2 | seconds, then nanoseconds |
+/// | `Ipv4Addr` | 1 | its bytes, in the network's order |
+/// | other IP and socket addresses | 1 | the address of its text, which ends in NUL |
 /// | thin raw pointers, `NonNull` | 1 | the address |
 /// | `&str`, `&[u8]`, `String`, `Vec<u8>`, `&Path`, `&OsStr`, and references to them | 2 | the address, then the length |
+/// | `[u8; N]`, [`Formatted`], `Json` | 2 | the same |
 /// | `&CStr`, `CString` | 1 | the address |
 /// | any other `&T` or `&mut T` that is thin | 1 | the address |
-/// | `Option` of a reference, `NonNull` or `NonZero` | as inside | zeros for `None` |
+/// | `Option` of a number of up to 64 bits, `bool`, `char` or `Ipv4Addr` | 2 | the value or 0, then whether it is `Some` |
+/// | `Option` of a `Duration` or `SystemTime` | 2 | `u32::MAX` nanoseconds for `None` |
+/// | `Option` of text, another network address, a reference, `NonNull` or `NonZero` | as inside | zeros for `None` |
 /// | [`ByValue`] | 1 | the bytes |
 ///
 /// The macros take those other references, but they do not implement this trait, since `&String`
 /// could then not be a string. Where a bound is `T: Arg`, pass a raw pointer. A reference to a
 /// number or to a type of your own is an address too, as is `b"GET"`, a reference to an array:
-/// write `*id`, `*self` or `b"GET"[..]` for the value.
+/// the macros warn of those. Write `*id`, `*self` or `*b"GET"` for the value.
 ///
 /// # Your own types
 ///
-/// Say which [`Primitive`] stands for the value:
+/// With the feature `derive`, `#[derive(Arg)]` serves a newtype or an enum without fields, and an
+/// `Option` of it. For any other type, say which [`Primitive`] stands for the value:
 ///
 /// ```
 /// use usdt_sys::{Arg, probe};
@@ -79,7 +85,7 @@ pub use primitive::{Primitive, Shape};
 /// ```
 #[diagnostic::on_unimplemented(
     message = "a probe cannot deliver `{Self}`",
-    note = "pass its fields or a raw pointer, or implement `usdt_sys::Arg` for it"
+    note = "pass its fields or a raw pointer, or derive or implement `usdt_sys::Arg` for it"
 )]
 pub trait Arg {
     /// What the tracer gets.

@@ -2,7 +2,7 @@
 
 use core::mem::MaybeUninit;
 
-/// A type that tracers read directly, to which every [`Arg`](crate::Arg) converts: an integer,
+/// A type that tracers read directly, to which every [`Arg`](trait@crate::Arg) converts: an integer,
 /// `bool`, `char`, a float, `Duration`, `*const T`, `&ByValue<T>`, or one of `&str`, `&[u8]`,
 /// `&CStr` and `&OsStr`, alone or in an `Option`. To deliver your type as any other `T: Arg` is
 /// delivered, name `<T as Arg>::As<'a>`. It cannot be implemented outside this crate.
