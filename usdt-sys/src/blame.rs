@@ -1,18 +1,18 @@
 //! Finds the token of an argument that its error is to underline. `arg/verdict.rs` has the reason.
 
-/// Calls the function `$check` under the first identifier of the tokens that can name an import.
+/// Gives the function `$function`, named by the first identifier of the tokens that can name an import.
 /// If there is none, an error underlines the whole probe.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __usdt_blame {
-    ($check:ident self . $($tokens:tt)*) => { $crate::__usdt_blame!($check $($tokens)*) };
-    ($check:ident $module:ident :: $($tokens:tt)*) => { $crate::__usdt_blame!($check $($tokens)*) };
-    ($check:ident & $($tokens:tt)*) => { $crate::__usdt_blame!($check $($tokens)*) };
-    ($check:ident * $($tokens:tt)*) => { $crate::__usdt_blame!($check $($tokens)*) };
-    ($check:ident mut $($tokens:tt)*) => { $crate::__usdt_blame!($check $($tokens)*) };
-    ($check:ident ($($tokens:tt)+) $($later:tt)*) => { $crate::__usdt_blame!($check $($tokens)+) };
-    ($check:ident $first:tt $($later:tt)*) => { $crate::__usdt_blame_word!($check $first $first) };
-    ($check:ident) => { $crate::__private::$check() };
+    ($function:ident self . $($tokens:tt)*) => { $crate::__usdt_blame!($function $($tokens)*) };
+    ($function:ident $module:ident :: $($tokens:tt)*) => { $crate::__usdt_blame!($function $($tokens)*) };
+    ($function:ident & $($tokens:tt)*) => { $crate::__usdt_blame!($function $($tokens)*) };
+    ($function:ident * $($tokens:tt)*) => { $crate::__usdt_blame!($function $($tokens)*) };
+    ($function:ident mut $($tokens:tt)*) => { $crate::__usdt_blame!($function $($tokens)*) };
+    ($function:ident ($($tokens:tt)+) $($later:tt)*) => { $crate::__usdt_blame!($function $($tokens)+) };
+    ($function:ident $first:tt $($later:tt)*) => { $crate::__usdt_blame_word!($function $first $first) };
+    ($function:ident) => { $crate::__private::$function };
 }
 
 /// The token comes twice, since one that is matched as an `ident` takes this macro's place in errors.
@@ -20,79 +20,77 @@ macro_rules! __usdt_blame {
 #[macro_export]
 macro_rules! __usdt_blame_word {
     // These are the keywords with which an expression can start.
-    ($check:ident self $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident self $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident Self $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident Self $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident true $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident true $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident false $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident false $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident await $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident await $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident if $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident if $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident match $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident match $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident loop $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident loop $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident while $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident while $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident for $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident for $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident let $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident let $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident unsafe $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident unsafe $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident async $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident async $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident move $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident move $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident const $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident const $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident static $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident static $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident return $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident return $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident break $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident break $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident continue $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident continue $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident yield $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident yield $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident try $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident try $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident gen $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident gen $token:tt) => {
+        $crate::__private::$function
     };
-    ($check:ident $word:ident $token:tt) => {
-        ({
-            use $crate::__private::$check as $token;
-            $token
-        })()
-    };
-    ($check:ident $other:tt $token:tt) => {
-        $crate::__private::$check()
+    ($function:ident $word:ident $token:tt) => {{
+        use $crate::__private::$function as $token;
+        $token
+    }};
+    ($function:ident $other:tt $token:tt) => {
+        $crate::__private::$function
     };
 }

@@ -8,7 +8,7 @@ use core::ptr;
 use super::optional::Optional;
 use super::primitive::{Place, Sealed, Words};
 use super::scalars::{Address, Scalar};
-use super::verdict::{Accepted, Refused, Verdict};
+use super::verdict::{Accepted, Deliverable, Refused};
 use super::{Arg, Primitive, Shape};
 
 /// A reference to an argument, at one step of the choice. The step that is chosen settles the verdict `V`.
@@ -53,21 +53,20 @@ steps! {
 
 /// Starts the choice for any expression.
 #[inline(always)]
-pub fn choose<T: ?Sized, V>(argument: &T, _: Verdict<T, V>) -> Choice<&T, OwnForm, V> {
+pub fn choose<T: Deliverable<V> + ?Sized, V>(argument: &T) -> Choice<&T, OwnForm, V> {
     Choice(argument, PhantomData)
 }
 
 /// Starts it for a literal or a `const` block.
 #[inline(always)]
-pub fn choose_constant<T: ?Sized, V>(argument: &T, _: Verdict<T, V>) -> Choice<&T, InTheNote, V> {
+pub fn choose_constant<T: Deliverable<V> + ?Sized, V>(argument: &T) -> Choice<&T, InTheNote, V> {
     Choice(argument, PhantomData)
 }
 
 /// Starts it for a parameter of a declared probe, where a reference stands for its value.
 #[inline(always)]
-pub fn choose_parameter<T: ?Sized, V>(
+pub fn choose_parameter<T: Deliverable<V> + ?Sized, V>(
     argument: &T,
-    _: Verdict<T, V>,
 ) -> Choice<&T, PointeesForm, V> {
     Choice(argument, PhantomData)
 }

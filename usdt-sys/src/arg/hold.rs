@@ -8,7 +8,7 @@ use core::marker::PhantomData;
 use super::choice::{Choice, Step, steps};
 use super::formatted::Written;
 use super::scalars::Address;
-use super::verdict::{Accepted, Refused, Verdict};
+use super::verdict::{Accepted, Formattable, Refused};
 
 steps! {
     Copied => Lent,
@@ -16,7 +16,7 @@ steps! {
 }
 
 #[inline(always)]
-pub fn hold<T: ?Sized, V>(argument: &T, _: Verdict<T, V>) -> Choice<&T, Copied, V> {
+pub fn hold<T: Formattable<V> + ?Sized, V>(argument: &T) -> Choice<&T, Copied, V> {
     Choice(argument, PhantomData)
 }
 

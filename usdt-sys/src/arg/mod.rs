@@ -24,8 +24,7 @@ mod scalars;
 #[doc(hidden)]
 pub mod text;
 mod time;
-#[doc(hidden)]
-pub mod verdict;
+mod verdict;
 
 pub use by_value::ByValue;
 pub use formatted::Formatted;

@@ -1,18 +1,13 @@
 //! Makes the error for a bad argument underline that argument.
 //!
 //! An error from the choice of a conversion would underline the whole macro call. So the choice
-//! never fails, and only settles a verdict. A function that cannot take `Refused` is imported under
-//! an identifier from the argument, and the compiler blames that identifier.
-
-use core::marker::PhantomData;
+//! never fails, and only settles a verdict. The function that starts it cannot take `Refused`. That
+//! function is imported under an identifier from the argument, which the compiler then blames.
 
 pub struct Accepted;
 pub struct Refused;
 /// A second verdict that passes keeps the compiler from inferring `Accepted` before the choice.
 pub struct NeverChosen;
-
-/// Carries the verdict `V` on an argument of type `T`.
-pub type Verdict<T, V> = PhantomData<fn(&T) -> V>;
 
 #[diagnostic::on_unimplemented(
     message = "a probe cannot deliver `{Self}`",
@@ -42,14 +37,4 @@ pass! {
     Deliverable for NeverChosen,
     Formattable for Accepted,
     Formattable for NeverChosen,
-}
-
-#[inline(always)]
-pub fn deliverable<T: Deliverable<V> + ?Sized, V>() -> Verdict<T, V> {
-    PhantomData
-}
-
-#[inline(always)]
-pub fn formattable<T: Formattable<V> + ?Sized, V>() -> Verdict<T, V> {
-    PhantomData
 }

@@ -1,6 +1,7 @@
 //~ `impl Trait` is not allowed in `fn` pointer
 //~ cannot deliver `Vec<u64>`
-//~ declared_badly.rs:8:17
+//~ declared_badly.rs:9:17
+//~ start with a letter
 //~ take only ASCII letters, digits, `_` and `-`
 usdt_sys::provider! {
     mod http {
@@ -8,6 +9,8 @@ usdt_sys::provider! {
         fn many(ids: Vec<u64>);
         #[name = "a\"\n.error"]
         fn odd();
+        #[name = ""]
+        fn nameless();
     }
 }
 
