@@ -152,8 +152,10 @@ stands_for! {
     value: &[u8] => Self::Bytes(value.to_vec());
     value: Vec<u8> => Self::Bytes(value);
     value: Duration => Self::Duration(value);
-    value: IpAddr, Ipv4Addr, Ipv6Addr => Self::Ip(value.into());
-    value: SocketAddr, SocketAddrV4, SocketAddrV6 => Self::Socket(value.into());
+    value: IpAddr => Self::Ip(value);
+    value: Ipv4Addr, Ipv6Addr => Self::Ip(value.into());
+    value: SocketAddr => Self::Socket(value);
+    value: SocketAddrV4, SocketAddrV6 => Self::Socket(value.into());
     value: SystemTime => Self::Time(value);
 }
 

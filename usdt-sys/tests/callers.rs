@@ -112,7 +112,7 @@ fn an_argument_may_start_with_any_name_or_keyword() {
                 self,
                 self.0,
                 Self::ZERO,
-                (*self).0 + 1,
+                (self.0 + 1) * 2,
                 *self.0.to_le_bytes().first().unwrap()
             );
             self.0

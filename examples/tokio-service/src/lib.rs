@@ -30,7 +30,7 @@ impl Store {
             ["GET", key] => (Method::Get, key, None),
             ["PUT", key, value] => (Method::Put, key, Some(value)),
             _ => {
-                let head = std::array::from_fn(|at| line.bytes().nth(at).unwrap_or(0));
+                let head = std::array::from_fn(|at| line.as_bytes().get(at).copied().unwrap_or(0));
                 kv::refused(head, Formatted(&format_args!("{line:?} is neither GET nor PUT")));
                 return "ERROR".to_owned();
             }
