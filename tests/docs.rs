@@ -5,8 +5,8 @@
 //! show x86-64, so addresses, operands, process ids and the folder are not compared. Nor are times,
 //! or the bars of a histogram.
 //!
-//! A page with `sudo` lines is two tests. One runs all but those lines. The other runs the whole
-//! page, and is ignored unless this is root, who alone is not asked for a password.
+//! Only root runs the `sudo` lines, as anyone else would be asked for a password. For them, a page
+//! with such lines has a second test, which is ignored.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -37,15 +37,15 @@ fn main() {
     let is_root = nix::unistd::geteuid().is_root();
     let mut trials = Vec::new();
     for &(name, page) in PAGES {
-        let trial = |name: String, with_sudo| {
-            Trial::test(name.clone(), move || {
-                follow(&name, page, with_sudo);
+        let trial = |test: String, with_sudo| {
+            Trial::test(test, move || {
+                follow(name, page, with_sudo);
                 Ok(())
             })
         };
-        trials.push(trial(name.to_owned(), false));
-        if read(page).contains("\n$ sudo ") {
-            trials.push(trial(format!("{name}_as_root"), true).with_ignored_flag(!is_root));
+        trials.push(trial(name.to_owned(), is_root));
+        if !is_root && read(page).contains("\n$ sudo ") {
+            trials.push(trial(format!("{name}_as_root"), true).with_ignored_flag(true));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
@@ -75,6 +75,8 @@ fn run(command: &str, expected: &str, folder: &Path) {
         .env("PATH", format!("{}:{}", usdt.display(), std::env::var("PATH").unwrap()))
         .env("TMPDIR", folder)
         .env_remove("CARGO_TARGET_DIR")
+        // The pages have many dependencies in common.
+        .env("CARGO_BUILD_BUILD_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/docs-build"))
         .env_remove("GITHUB_ACTIONS")
         .env_remove("GITHUB_STEP_SUMMARY");
     let output = shell.stdin_null().stdout_capture().stderr_capture().unchecked().run().unwrap();

@@ -2,7 +2,7 @@
 
 use std::ffi::CString;
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -79,23 +79,25 @@ fn enumeration(input: &DeriveInput, data: &DataEnum) -> Result<TokenStream> {
              `?` in `probe_lazy!`, or pass it in `usdt_sys::Json`",
         ));
     }
+    let variant_name = quote!(::usdt_sys::__private::Variant);
     let arms = data.variants.iter().map(|variant| {
-        let ident = &variant.ident;
+        // With the user's span, a deprecated variant would draw a warning here.
+        let mut ident = variant.ident.clone();
+        ident.set_span(Span::call_site());
         let name = CString::new(ident.unraw().to_string()).expect("no identifier has a NUL");
         let name = Literal::c_string(&name);
-        quote!(Self::#ident { .. } => #name,)
+        quote!(Self::#ident { .. } => #variant_name::named(#name),)
     });
-    let variant = quote!(::usdt_sys::__private::Variant);
     Ok(implement(
         input,
         Form {
             generics: &input.generics,
-            primitive: quote!(&'static #variant),
-            conversion: quote!(#variant::named(match *self { #(#arms)* })),
+            primitive: quote!(&'static #variant_name),
+            conversion: quote!(match *self { #(#arms)* }),
         },
         Form {
             generics: &input.generics,
-            primitive: quote!(::core::option::Option<&'static #variant>),
+            primitive: quote!(::core::option::Option<&'static #variant_name>),
             conversion: quote!(__value.map(<Self as ::usdt_sys::Arg>::as_arg)),
         },
     ))
@@ -114,12 +116,11 @@ fn implement(input: &DeriveInput, alone: Form<'_>, in_option: Form<'_>) -> Token
         let (ident, Form { primitive, conversion, .. }) = (&input.ident, &form);
         quote! {
             #[automatically_derived]
-            #[allow(deprecated, unreachable_code)]
             impl #parameters #name for #ident #arguments #bounds {
                 type As<'__arg> = #primitive where Self: '__arg;
 
                 #[inline]
-                fn #function -> Self::As<'_> {
+                fn #function -> <Self as #name>::As<'_> {
                     #conversion
                 }
             }

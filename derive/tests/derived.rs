@@ -1,5 +1,6 @@
 //! What `#[derive(Arg)]` takes. The tests of `examples/tokio-service` see the values arrive.
 
+#![forbid(deprecated)]
 #![deny(warnings, clippy::pedantic)]
 
 use std::marker::PhantomData;
@@ -28,6 +29,9 @@ struct Wide(u128);
 enum State {
     Idle = 3,
     r#loop,
+    As,
+    #[deprecated]
+    Old,
     #[cfg(any())]
     Absent,
 }

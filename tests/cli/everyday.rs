@@ -20,7 +20,9 @@ usdt_sys::provider! {
     mod http {
         fn done(method: Method, peer: Ipv4Addr, retry: Option<i32>, wait: Option<Duration>);
         fn open(ip: Option<IpAddr>, socket: SocketAddr, tag: [u8; 2]);
-        fn clock(at: Option<SystemTime>);
+        fn clock(at: Option<SystemTime>, zone: Option<&str>);
+        fn start(job: Option<u8>);
+        fn end(job: Option<u8>);
     }
 }
 
@@ -30,10 +32,17 @@ fn main() {
     http::done(Method(c"Put"), [10, 0, 0, 200].into(), Some(-3), None);
     http::open("2001:db8::1".parse().ok(), "[::1]:443".parse().unwrap(), *b"ok");
     http::open(None, "10.0.0.1:80".parse().unwrap(), [0, 255]);
-    http::clock(Some(UNIX_EPOCH + Duration::new(1_709_251_199, 5)));
-    http::clock(Some(UNIX_EPOCH - Duration::from_millis(250)));
-    http::clock(None);
+    http::clock(Some(UNIX_EPOCH + Duration::new(1_709_251_199, 5)), Some(""));
+    http::clock(Some(UNIX_EPOCH - Duration::from_millis(250)), None);
+    http::clock(None, Some("UTC"));
+    // What earlier hits have left on the BPF stack must not get into a key.
+    for job in (0..40).map(|round| [None, Some(0)][round % 2]) {
+        http::start(job);
+        http::end(job);
+    }
 }"#;
+
+const PRINTED: &str = "-e done -e open -e clock";
 
 /// The lines that both engines print. Where they differ, the two forms are in braces.
 const LINES: [&str; 8] = [
@@ -42,9 +51,9 @@ const LINES: [&str; 8] = [
     "done method=Put peer=10.0.0.200 retry=-3 wait=null",
     r#"open ip=2001:db8::1 socket=[::1]:443 tag={b|}"ok""#,
     r#"open ip=null socket=10.0.0.1:80 tag={b|}"\x00\xff""#,
-    "clock at=2024-02-29T23:59:59.000000005Z",
-    "clock at=1969-12-31T23:59:59.750{|000000}Z",
-    "clock at=null",
+    r#"clock at=2024-02-29T23:59:59.000000005Z zone="""#,
+    "clock at=1969-12-31T23:59:59.750{|000000}Z zone=null",
+    r#"clock at=null zone="UTC""#,
 ];
 
 /// A question, the groups that `usdt trace` prints, and what bpftrace does.
@@ -53,9 +62,10 @@ const QUESTIONS: &[(&str, &[&str], &[&str])] = &[
     (r#"--where 'peer == "10.0.0.200" && retry != 0' --by method,peer"#,
         &["1  http:done method=Put peer=10.0.0.200"], &["@all: 1", "@http_done[Put, 10.0.0.200]: 1"]),
     (r#"--where 'retry == null || method == "Put"' --by retry"#,
-        &["1  http:done retry=-3", "1  http:done retry=null"], &["@all: 2", r"/^@http_done\[(None, 0|Some, -3)\]: 1/", r"/^@http_done\[(None, 0|Some, -3)\]: 1/"]),
+        &["1  http:done retry=-3", "1  http:done retry=null"], &["@all: 2", r"/^@http_done\[(0, 0|1, -3)\]: 1/", r"/^@http_done\[(0, 0|1, -3)\]: 1/"]),
     ("--where 'retry <= 0 && !retry || wait > 1s' --count", &["2  http:done"], &["@http_done: 2"]),
     (r#"--where 'ip == "2001:DB8:0::1" || ip == null' --count"#, &["2  http:open"], &["@http_open: 2"]),
+    ("-e end --by job", &["20  http:end job=0", "20  http:end job=null"], &["@all: 40", "@http_end[*, 0]: 20", "@http_end[*, 0]: 20"]),
     ("--hist retry --count", &["2   -3    -1    0  http:done"], &["/^@http_done_retry: .*count( =)? 2,/"]),
 ];
 
@@ -78,16 +88,16 @@ fn both_engines_show_them_as_a_person_writes_them() {
         let words = shlex::split(&format!("trace {flags} ./p")).unwrap();
         sandbox.usdt(&Vec::from_iter(words.iter().map(String::as_str)))
     };
-    let printed = trace("").exits(0).stdout;
+    let printed = trace(PRINTED).exits(0).stdout;
     let events = printed.lines().map(|line| line.splitn(3, ' ').last().unwrap());
     assert_eq!(Vec::from_iter(events), lines("$trace"));
     let rows = trace("--json").exits(0).rows();
     assert_eq!(rows[2]["args"], json!(["Put", "10.0.0.200", -3, null]));
     assert_eq!(rows[4]["args"], json!([null, "10.0.0.1:80", { "bytes": "00ff" }]));
-    assert_eq!(rows[6]["args"], json!(["1969-12-31T23:59:59.750Z"]));
+    assert_eq!(rows[6]["args"], json!(["1969-12-31T23:59:59.750Z", null]));
 
     let all = lines("$script").map(|line| format!("* {line}"));
-    write_script_case(&sandbox, "all", "p", "", &all.each_ref().map(String::as_str));
+    write_script_case(&sandbox, "all", "p", PRINTED, &all.each_ref().map(String::as_str));
     for (index, (flags, groups, in_bpftrace)) in QUESTIONS.iter().enumerate() {
         let table = trace(flags).exits(0).stdout;
         assert_eq!(Vec::from_iter(table.lines().skip(1).map(str::trim)), *groups, "{flags}");
@@ -96,6 +106,8 @@ fn both_engines_show_them_as_a_person_writes_them() {
     let action = r#"--action 'printf("%d %d %s\n", $retry.0, $retry.1, $peer);'"#;
     let bound = ["0 0 10.0.0.1", "1 0 10.0.0.200", "1 -3 10.0.0.200"];
     write_script_case(&sandbox, "action", "p", action, &bound);
+    let pairs = ["/^@latency_ns: .*count( =)? 40,/", "@latency_ns_max: *"];
+    write_script_case(&sandbox, "pairs", "p", "--latency start end --key job --count", &pairs);
     assert_scripts_print(&sandbox, NATIVE, true);
 
     for (flags, message) in [

@@ -14,8 +14,37 @@ pub const fn check_names(mut names: &[&str]) {
         }
         assert!(
             matches!(rest, []),
-            "a probe's names take only ASCII letters, digits, `_` and `-`; write a keyword without `r#`"
+            "a probe's names take only ASCII letters, digits, `_` and `-`; write a keyword without `r#`, or in `#[name]`"
         );
         names = others;
     }
+}
+
+/// Two functions of one name could disagree on its types. A table of hashes keeps this linear.
+pub const fn check_distinct<const N: usize>(names: [Option<&str>; N]) {
+    let (mut table, mut names) = ([[0; 2]; N], names.as_slice());
+    let table = table.as_flattened_mut();
+    while let [name, others @ ..] = names {
+        if let Some(name) = name {
+            let hash = hash(name.as_bytes());
+            let mut at = (hash >> 32) as usize % table.len();
+            while table[at] != 0 {
+                assert!(table[at] != hash, "two probes of this provider have the same name");
+                at = (at + 1) % table.len();
+            }
+            table[at] = hash;
+        }
+        names = others;
+    }
+}
+
+/// This is FNV-1a, with a last round that spreads the last byte.
+const fn hash(mut bytes: &[u8]) -> u64 {
+    const PRIME: u64 = 0x100_0000_01b3;
+    let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
+    while let [byte, rest @ ..] = bytes {
+        hash = (hash ^ *byte as u64).wrapping_mul(PRIME);
+        bytes = rest;
+    }
+    hash.wrapping_mul(PRIME)
 }

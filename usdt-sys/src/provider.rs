@@ -23,8 +23,10 @@
 ///
 /// - The module is the provider, and each function is a probe. They are as visible as the module,
 ///   so other crates can fire them. Each call is a site, with the cost of a [`probe!`](crate::probe!).
-/// - A parameter's type is any [`Arg`](trait@crate::Arg). Names from the enclosing module are in scope.
-/// - A reference to an `Arg` delivers the value, and any other reference the address.
+/// - A parameter's type is any [`Arg`](trait@crate::Arg). Names from the enclosing module are in
+///   scope, but a probe hides a module of its name: write `crate::db::Id` beside `fn db`.
+/// - A reference to an `Arg` delivers the value, and so does an `Option` of one if the type has
+///   an `Option` form. Any other reference delivers the address.
 /// - `#[name = "..."]` on a function or on the module is its name for tracers, which may have dashes.
 /// - Docs and other attributes go on the function, and `#[cfg]` also on its `enabled()`.
 #[macro_export]
@@ -43,37 +45,37 @@ macro_rules! provider {
 #[macro_export]
 macro_rules! __usdt_attributes {
     ($then:ident $item:tt $sorted:tt) => {
-        $crate::$then!($sorted $item);
+        $crate::$then! { $sorted $item }
     };
     ($then:ident $item:tt { name: $default:tt, $($sorted:tt)* } [name = $name:literal] $($rest:tt)*) => {
-        $crate::__usdt_attributes!($then $item { name: [$name], $($sorted)* } $($rest)*);
+        $crate::__usdt_attributes! { $then $item { name: [$name], $($sorted)* } $($rest)* }
     };
     (
         $then:ident $item:tt { name: $name:tt, conditions: [$($conditions:tt)*], others: $others:tt }
         [cfg $condition:tt] $($rest:tt)*
     ) => {
-        $crate::__usdt_attributes!(
+        $crate::__usdt_attributes! {
             $then $item { name: $name, conditions: [$($conditions)* #[cfg $condition]], others: $others } $($rest)*
-        );
+        }
     };
     // One line of docs at a time, a long comment would reach the compiler's limit on recursion.
     (
         $then:ident $item:tt { name: $name:tt, conditions: $conditions:tt, others: [$($others:tt)*] }
         [doc = $a:tt] [doc = $b:tt] [doc = $c:tt] [doc = $d:tt] $($rest:tt)*
     ) => {
-        $crate::__usdt_attributes!(
+        $crate::__usdt_attributes! {
             $then $item
             { name: $name, conditions: $conditions, others: [$($others)* #[doc = $a] #[doc = $b] #[doc = $c] #[doc = $d]] }
             $($rest)*
-        );
+        }
     };
     (
         $then:ident $item:tt { name: $name:tt, conditions: $conditions:tt, others: [$($others:tt)*] }
         $other:tt $($rest:tt)*
     ) => {
-        $crate::__usdt_attributes!(
+        $crate::__usdt_attributes! {
             $then $item { name: $name, conditions: $conditions, others: [$($others)* #$other] } $($rest)*
-        );
+        }
     };
 }
 
@@ -91,7 +93,7 @@ macro_rules! __usdt_module {
         $($conditions)*
         $($others)*
         $visibility mod $module {
-            #[allow(unused_imports, clippy::wildcard_imports)]
+            #[allow(clippy::wildcard_imports)]
             use super::*;
 
             $($crate::__usdt_attributes!(
@@ -99,13 +101,36 @@ macro_rules! __usdt_module {
                 { name: [::core::stringify!($function)], conditions: [], others: [] }
                 $([$($attribute)*])*
             );)*
+
+            const _: () = $crate::__private::check_distinct([$($crate::__usdt_attributes!(
+                __usdt_name_if_present {}
+                { name: [::core::stringify!($function)], conditions: [], others: [] }
+                $([$($attribute)*])*
+            )),*]);
         }
+    };
+    ($($anything_else:tt)*) => {
+        ::core::compile_error!(
+            "a provider holds only probes, each as `fn name(parameter: Type);` with no body; write `use` before it"
+        );
+    };
+}
+
+/// A probe's name, or `None` if a `#[cfg]` leaves the probe out.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __usdt_name_if_present {
+    ({ name: [$name:expr], conditions: [$(#[cfg($($condition:tt)*)])*], others: $others:tt } {}) => {
+        if true $(&& ::core::cfg!($($condition)*))* { ::core::option::Option::Some($name) } else { ::core::option::Option::None }
     };
 }
 
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __usdt_function {
+    ($sorted:tt { $provider:tt fn $function:ident($($named:ident: $type:ty,)* _: $($rest:tt)*) }) => {
+        ::core::compile_error!("give each parameter of a probe a name, which tracers will show");
+    };
     (
         { name: [$name:expr], conditions: [$($conditions:tt)*], others: [$($others:tt)*] }
         { [$provider:expr] fn $function:ident($($parameter:tt: $type:ty),* $(,)?) }
@@ -122,7 +147,7 @@ macro_rules! __usdt_function {
 
         $($conditions)*
         #[doc = ::core::concat!("Whether `", $provider, ":", $name, "` is traced.")]
-        #[allow(dead_code, non_snake_case)]
+        #[allow(non_snake_case)]
         pub mod $function {
             /// Whether a tracer is attached to the probe.
             #[inline(always)]

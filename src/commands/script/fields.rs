@@ -43,7 +43,8 @@ impl Field {
 
     pub fn of(argument: &Argument, values: &Values<'_>) -> Result<Vec<Self>, String> {
         let mut fields = Self::of_value(argument, values)?;
-        if let (Some(_), Some(is_none)) = (argument.none, values.is_null(argument)?) {
+        // A `?` between two strings would take more of the BPF stack than 0.26 allows.
+        if let Some(is_none) = values.is_null(argument)? {
             fields[0] = fields[0].clone().unless(is_none, Self::new("null", []));
         }
         Ok(fields)
@@ -57,9 +58,7 @@ impl Field {
             |format, values: Vec<String>| Self { is_string: true, ..Self::new(format, values) };
         Ok(vec![match argument.kind {
             Kind::CString => string("\\\"%s\\\"", vec![values.c_string(argument)?]),
-            _ if argument.is_c_string() => {
-                string("%s", vec![format!("{} == 0 ? \"null\" : str({0})", word(0)?)])
-            }
+            _ if argument.is_c_string() => string("%s", vec![format!("str({})", word(0)?)]),
             // `str(pointer, length)` drops the last byte in some versions.
             Kind::Text | Kind::Bytes | Kind::Json => {
                 let mark = format!("{} > {} ? \"...\" : \"\"", word(1)?, values.limit());

@@ -88,17 +88,18 @@ impl Values<'_> {
         Ok(Some(format!("(uint64){} == (uint64){null}", self.slots.word(slot)?)))
     }
 
-    /// The parts of a map's key. An `Option` has two, of which the first is `Some` or `None`.
+    /// The parts of a map's key. An `Option` has two, of which the first is 1 for `Some`. Text will
+    /// not do for that, as 0.17 leaves junk behind text that a `?` has chosen.
     pub fn key(&self, source: &Source) -> Written<Vec<String>> {
         let Some(is_none) = self.is_none(source)? else { return Ok(vec![self.inner(source)?]) };
-        Ok(vec![format!("{is_none} ? \"None\" : \"Some\""), self.inner(source)?])
+        Ok(vec![format!("{is_none} ? 0 : 1"), self.inner(source)?])
     }
 
-    /// The value for a variable. An `Option` is a tuple, of which the first part is 1 for `Some`.
+    /// The value for a variable. An `Option` is a tuple of the same two parts.
     pub fn variable(&self, source: &Source) -> Written {
-        Ok(match self.is_none(source)? {
-            Some(is_none) => format!("({is_none} ? 0 : 1, {})", self.inner(source)?),
-            None => self.inner(source)?,
+        Ok(match &self.key(source)?[..] {
+            [only] => only.clone(),
+            parts => format!("({})", parts.join(", ")),
         })
     }
 

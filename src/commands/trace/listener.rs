@@ -188,6 +188,10 @@ impl<'a> Listener<'a> {
         let mut errors = Vec::from_iter(traced.err().into_iter().chain(self.failure.take()));
         if self.is_ready {
             errors.extend(self.sum_up(&mut outlets).err());
+        } else if errors.is_empty() {
+            outlets.remark(
+                "warning: tracing ended while it was still attaching, so no hit is written",
+            );
         }
         let gives_up = |stalled: Duration| {
             self.worker.is_impatient()

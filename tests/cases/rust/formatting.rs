@@ -6,6 +6,7 @@
 //@ expect: format:length * 255
 //@ expect: format:length * 254
 //@ expect: format:failed "half..." 7
+//@ expect: format:failed "..." 3
 //@ bpftrace: format:length { printf("ends in %r\n", buf(arg0 + arg1 - 4, 5)); }
 //@ output: ends in xxxx\x00
 //@ output: ends in x...\x00
@@ -33,6 +34,14 @@ impl fmt::Display for Failing {
     }
 }
 
+struct Panicking;
+
+impl fmt::Display for Panicking {
+    fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
+        std::panic::resume_unwind(Box::new("the program must go on"))
+    }
+}
+
 fn main() {
     let counted = Counted(Cell::new(0));
     probe_lazy!(format, both, %counted, first = ?Some("a"));
@@ -40,5 +49,6 @@ fn main() {
         probe_lazy!(format, length, %text);
     }
     probe_lazy!(format, failed, %Failing);
+    probe_lazy!(format, failed, %Panicking);
     println!("formatted {} times", counted.0.get());
 }

@@ -3,10 +3,10 @@
 
 use core::marker::PhantomData;
 use core::ops::Deref;
-use core::ptr;
 
 use super::optional::Optional;
 use super::primitive::{Place, Sealed, Words};
+use super::reference::{HoldsIntegers, Reference};
 use super::scalars::{Address, Scalar};
 use super::verdict::{Accepted, Deliverable, Refused};
 use super::{Arg, Primitive, Shape};
@@ -43,7 +43,8 @@ pub(super) use steps;
 
 steps! {
     InTheNote => OwnForm,
-    PointeesForm => OwnForm,
+    PointeesForm => OptionalPointeesForm,
+    OptionalPointeesForm => OwnForm,
     OwnForm => ArrayAddress,
     ArrayAddress => AddressOfValue,
     AddressOfValue => AddressOfReference,
@@ -78,17 +79,19 @@ impl<T: Scalar> Choice<&T, InTheNote, Accepted> {
     }
 }
 
-impl<'a, T: Arg> Choice<&'a &T, PointeesForm, Accepted> {
+impl<'a, R: Reference + Deref<Target: Arg>> Choice<&'a R, PointeesForm, Accepted> {
     #[inline(always)]
-    pub fn primitive(&self) -> T::As<'a> {
-        T::as_arg(self.0)
+    pub fn primitive(&self) -> <<R as Deref>::Target as Arg>::As<'a> {
+        Arg::as_arg(R::deref(self.0))
     }
 }
 
-impl<'a, T: Optional> Choice<&'a Option<&T>, PointeesForm, Accepted> {
+impl<'a, R: Reference + Deref<Target: Optional + Sized>>
+    Choice<&'a Option<R>, OptionalPointeesForm, Accepted>
+{
     #[inline(always)]
-    pub fn primitive(&self) -> T::As<'a> {
-        T::as_optional_arg(*self.0)
+    pub fn primitive(&self) -> <<R as Deref>::Target as Optional>::As<'a> {
+        Optional::as_optional_arg(self.0.as_deref())
     }
 }
 
@@ -99,13 +102,11 @@ impl<'a, T: Arg + ?Sized> Choice<&'a T, OwnForm, Accepted> {
     }
 }
 
-/// Without this step, `&[1, 2]` would be taken for bytes before it is known to hold `i32`s.
-impl<R: Reference<Target = [E; N]>, E: WiderThanByte, const N: usize>
-    Choice<&R, ArrayAddress, Accepted>
-{
+/// The next steps would take `&[1, 2]` for bytes before its type is known.
+impl<R: Reference<Target: HoldsIntegers>> Choice<&R, ArrayAddress, Accepted> {
     #[inline(always)]
-    pub fn primitive(&self) -> Address {
-        self.0.address()
+    pub fn primitive(&self) -> <R::Target as HoldsIntegers>::Address {
+        self.0.address().into()
     }
 }
 
@@ -116,7 +117,7 @@ macro_rules! doubtful_address {
             #[deprecated = "an argument of this probe is a reference, so the tracer gets an \
                 address. For the value write `*argument`, or `argument.copied()` for an `Option`. \
                 For the address write `core::ptr::from_ref(argument)`, or \
-                `argument.map(NonNull::from)`"]
+                `argument.map(NonNull::from)`. In `provider!`, declare the type that this gives"]
             #[inline(always)]
             pub fn primitive(&self) -> Address {
                 self.0.address()
@@ -139,55 +140,6 @@ impl<A> Choice<A, Refused, Refused> {
     /// No program that calls this compiles.
     pub fn primitive(&self) -> Address {
         unreachable!()
-    }
-}
-
-#[diagnostic::on_unimplemented(
-    message = "the probe took this for an array of wider numbers, before it was known to hold `{Self}`",
-    note = "write out the array's type where it is declared"
-)]
-pub trait WiderThanByte {}
-
-macro_rules! wider_than_byte {
-    ($($integer:ty)*) => { $(impl WiderThanByte for $integer {})* };
-}
-
-wider_than_byte!(u16 u32 u64 u128 usize i16 i32 i64 i128 isize);
-
-/// A reference that is nothing but an address, or an `Option` of one.
-pub trait Reference {
-    type Target;
-
-    fn address(&self) -> Address;
-}
-
-impl<T> Reference for &T {
-    type Target = T;
-
-    #[inline(always)]
-    fn address(&self) -> Address {
-        Address::of::<T>(*self)
-    }
-}
-
-impl<T> Reference for &mut T {
-    type Target = T;
-
-    #[inline(always)]
-    fn address(&self) -> Address {
-        Address::of::<T>(&**self)
-    }
-}
-
-impl<R: Reference + Deref> Reference for Option<R> {
-    type Target = <R as Reference>::Target;
-
-    #[inline(always)]
-    fn address(&self) -> Address {
-        match self {
-            Some(reference) => reference.address(),
-            None => Address::of(ptr::null::<()>()),
-        }
     }
 }
 

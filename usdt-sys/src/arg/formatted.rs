@@ -25,8 +25,9 @@ const CUT_MARK: &[u8] = b"...";
 /// probe_lazy!(db, planned, plan = Formatted::<64>(&format_args!("{plan:?}")));
 /// ```
 ///
-/// It arrives as a `str` that also ends in NUL. Longer text is cut and ends in `...`. The buffer is
-/// on the stack, so `LIMIT` is from 3 to 32,768.
+/// It arrives as a `str` that also ends in NUL. Longer text is cut and ends in `...`, and so does
+/// text whose `fmt` fails or, with the feature `std`, panics. The buffer is on the stack, so `LIMIT`
+/// is from 3 to 32,768. Only a declared probe can infer it.
 #[derive(Clone, Copy)]
 pub struct Formatted<'a, const LIMIT: usize = DEFAULT_LIMIT>(pub &'a dyn Display);
 
@@ -87,8 +88,8 @@ struct Terminated<const LIMIT: usize> {
 #[inline]
 fn write_within(bytes: &mut [u8], value: &dyn Display) -> usize {
     let mut text = Bounded { bytes, length: 0, is_cut: false };
-    // An error from the value's own `fmt` leaves the text incomplete too.
-    if write!(text, "{value}").is_ok() && !text.is_cut {
+    // An error or a panic in the value's own `fmt` leaves the text incomplete too.
+    if unless_it_panics(|| write!(text, "{value}")) == Some(Ok(())) && !text.is_cut {
         return text.length;
     }
     let mut end = text.length.min(bytes.len() - CUT_MARK.len());
@@ -99,6 +100,15 @@ fn write_within(bytes: &mut [u8], value: &dyn Display) -> usize {
     bytes[end..].fill(0);
     bytes[end..end + CUT_MARK.len()].copy_from_slice(CUT_MARK);
     end + CUT_MARK.len()
+}
+
+/// Formatting runs only under a tracer, and attaching one must not end the program.
+#[inline]
+pub(super) fn unless_it_panics<T>(work: impl FnOnce() -> T) -> Option<T> {
+    #[cfg(feature = "std")]
+    return std::panic::catch_unwind(core::panic::AssertUnwindSafe(work)).ok();
+    #[cfg(not(feature = "std"))]
+    Some(work())
 }
 
 struct Bounded<'a> {

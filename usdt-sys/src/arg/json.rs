@@ -1,10 +1,10 @@
 //! Any `Serialize` value as an argument.
 
 use std::format;
-use std::vec::Vec;
 
 use serde::Serialize;
 
+use super::formatted::unless_it_panics;
 use super::primitive::{Sealed, Words, Work, address_of, kind, words};
 use super::{Arg, Primitive, Shape};
 
@@ -18,7 +18,7 @@ use super::{Arg, Primitive, Shape};
 /// ```
 ///
 /// It arrives as a `str` that also ends in NUL. It is never cut, as that would not be JSON, so a
-/// traced hit allocates. If serialising fails, as for a map whose keys are structs, the text is
+/// traced hit allocates. If serialising panics, or fails as for a map whose keys are structs, the text is
 /// `!` and then the error, which no JSON starts with.
 #[derive(Clone, Copy, Debug)]
 pub struct Json<T: Serialize>(pub T);
@@ -42,8 +42,11 @@ impl<T: Serialize> Primitive for &Json<T> {
 
     #[inline]
     fn finish(self, then: impl FnOnce(Words)) {
-        let mut text: Vec<u8> =
-            serde_json::to_vec(&self.0).unwrap_or_else(|error| format!("!{error}").into());
+        let mut text = match unless_it_panics(|| serde_json::to_vec(&self.0)) {
+            Some(Ok(json)) => json,
+            Some(Err(error)) => format!("!{error}").into(),
+            None => "!it panicked".into(),
+        };
         let length = text.len();
         text.push(0);
         then(words(address_of(text.as_ptr()), length as u64));

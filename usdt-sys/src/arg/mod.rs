@@ -20,6 +20,7 @@ mod network;
 #[doc(hidden)]
 pub mod optional;
 pub mod primitive;
+mod reference;
 mod scalars;
 #[doc(hidden)]
 pub mod text;

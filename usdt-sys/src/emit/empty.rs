@@ -22,7 +22,13 @@ macro_rules! __usdt_target {
             $($crate::__usdt_check_semaphore!($semaphore);)?
             $($(let _ = const { $crate::__private::immediate(__A::CODES[$number], &$constant) };)?)*
         }
-        __usdt_fire($values);
+        // This gives the arguments back for the warning of `AddressOfBytes`.
+        match $values {
+            __usdt_arguments => {
+                __usdt_fire(__usdt_arguments);
+                __usdt_arguments
+            }
+        };
     }};
     // The spec stays in the text, unassembled, so that its placeholders still use their operands.
     (__usdt_own_site $provider:expr, $name:expr, $spec:expr) => {

@@ -1,6 +1,9 @@
 //~ `impl Trait` is not allowed in `fn` pointer
 //~ cannot deliver `Vec<u64>`
-//~ declared_badly.rs:9:17
+//~ declared_badly.rs:12:17
+//~ give each parameter of a probe a name
+//~ have the same name
+//~ with no body
 //~ start with a letter
 //~ take only ASCII letters, digits, `_` and `-`
 usdt_sys::provider! {
@@ -11,6 +14,15 @@ usdt_sys::provider! {
         fn odd();
         #[name = ""]
         fn nameless();
+        fn unnamed(id: u64, _: u64);
+        #[name = "odd"]
+        fn first(id: u64);
+        #[name = "odd"]
+        fn second(id: i8);
+    }
+
+    mod with_body {
+        fn done(id: u64) {}
     }
 }
 

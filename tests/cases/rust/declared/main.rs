@@ -12,7 +12,7 @@ use service::{Id, db};
 
 fn main() {
     let there = service::start(black_box(1));
-    db::start(&Id(black_box(2)), [10, 0, 0, 1].into(), Some(&3), &black_box([7, 8]));
+    db::start(&Id(black_box(2)), [10, 0, 0, 1].into(), Some(&mut 3), &black_box([7, 8]));
     db::idle();
     println!("there={there} here={} idle={}", db::start::enabled(), db::idle::enabled());
 }

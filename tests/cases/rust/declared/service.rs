@@ -17,12 +17,12 @@ usdt_sys::provider! {
         /// A query has begun.
         #[name = "query-start"]
         /// Its docs may go on.
-        fn start(id: &Id, peer: Ipv4Addr, retry: Option<&u32>, table: &[u16; 2]);
+        fn start(id: &Id, peer: Ipv4Addr, retry: Option<&mut u32>, table: &[u16; 2]);
 
         fn idle();
 
         #[cfg(any())]
-        fn absent(unknown: Unknown);
+        fn idle(unknown: Unknown);
     }
 }
 

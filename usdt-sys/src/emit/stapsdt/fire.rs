@@ -116,7 +116,13 @@ r#".pushsection .note.usdt,"?",%note
                 );
             }
         }
-        __usdt_fire($values);
+        // This gives the arguments back for the warning of `AddressOfBytes`.
+        match $values {
+            __usdt_arguments => {
+                __usdt_fire(__usdt_arguments);
+                __usdt_arguments
+            }
+        };
     }};
 }
 
