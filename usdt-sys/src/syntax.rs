@@ -35,7 +35,7 @@ macro_rules! __usdt_next {
     // `provider!` writes this form.
     ($probe:tt $rows:tt $values:tt $numbers:tt @parameter $name:tt $($rest:tt)*) => {
         $crate::__usdt_row!($probe $rows $values $numbers [::core::stringify!($name), ""] [@converted
-            $crate::__usdt_blame_word!(choose_parameter $name $name)(&$name).primitive()
+            $crate::__usdt_blame_word!(choose_parameter $name $name)(&$name).__usdt_primitive()
         ] $($rest)*)
     };
     // `usdt gen` writes these two forms. Users keep its output, so they must stay.
@@ -70,7 +70,7 @@ macro_rules! __usdt_one_token {
         $crate::__usdt_next!(
             $probe
             [$($rows)* { number: $number, label: [::core::stringify!($name), ""], register: __usdt_word, constant: [] }]
-            ($values, $crate::__usdt_blame_word!(choose $token $token)(&$name).primitive())
+            ($values, $crate::__usdt_blame_word!(choose $token $token)(&$name).__usdt_primitive())
             [$($numbers)*] $($rest)*
         )
     };
@@ -104,12 +104,12 @@ macro_rules! __usdt_value {
     };
     ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt [% $($tokens:tt)*] % $value:expr $(, $($rest:tt)*)?) => {
         $crate::__usdt_row!($probe $rows $values $numbers $label [@converted
-            $crate::__usdt_blame!(hold $($tokens)*)(&$value).displayed()
+            $crate::__usdt_blame!(hold $($tokens)*)(&$value).__usdt_displayed()
         ] $($($rest)*)?)
     };
     ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt [? $($tokens:tt)*] ? $value:expr $(, $($rest:tt)*)?) => {
         $crate::__usdt_row!($probe $rows $values $numbers $label [@converted
-            $crate::__usdt_blame!(hold $($tokens)*)(&$value).debugged()
+            $crate::__usdt_blame!(hold $($tokens)*)(&$value).__usdt_debugged()
         ] $($($rest)*)?)
     };
     ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt $tokens:tt const { $($body:tt)* } $(, $($rest:tt)*)?) => {
@@ -143,7 +143,7 @@ macro_rules! __usdt_row {
         $crate::__usdt_next!(
             $probe
             [$($rows)* { number: $number, label: $label, register: __usdt_word, constant: [", {}" $value] }]
-            ($values, $crate::__private::choose_constant(&$value).primitive())
+            ($values, $crate::__private::choose_constant(&$value).__usdt_primitive())
             [$($numbers)*] $($rest)*
         )
     };
@@ -154,7 +154,7 @@ macro_rules! __usdt_row {
     };
     ($probe:tt $rows:tt $values:tt $numbers:tt $label:tt [[$($tokens:tt)*] $value:expr] $($rest:tt)*) => {
         $crate::__usdt_row!($probe $rows $values $numbers $label [@converted
-            $crate::__usdt_blame!(choose $($tokens)*)(&$value).primitive()
+            $crate::__usdt_blame!(choose $($tokens)*)(&$value).__usdt_primitive()
         ] $($rest)*)
     };
 }

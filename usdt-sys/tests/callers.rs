@@ -85,12 +85,17 @@ fn types_may_be_settled_after_the_probe() {
 #[test]
 fn the_callers_names_do_not_disturb_the_macros() {
     mod core {}
+    trait Everywhere {
+        fn primitive(&self) {}
+    }
+    impl<T> Everywhere for T {}
     macro_rules! forward {
         ($name:ident, $value:expr) => {
             probe!(caller, $name, $value, size0 = $value)
         };
     }
     let (size0, r#type, semaphore) = (1_u8, 2_u8, 3_u8);
+    size0.primitive();
     forward!(forwarded, 5);
     forward!(forwarded, size0 + 1);
     probe!(semaphore, semaphore, size0, r#type, semaphore);

@@ -1,5 +1,6 @@
 //! Chooses a conversion by the argument's type. Method lookup goes from one step to the next
-//! through `Deref`, and passes over a step whose bound the type does not meet.
+//! through `Deref`, and passes over a step whose bound the type does not meet. The methods have a
+//! prefix, as one of the same name in a trait of the caller's could be chosen in their place.
 
 use core::marker::PhantomData;
 use core::ops::Deref;
@@ -74,14 +75,14 @@ pub fn choose_parameter<T: Deliverable<V> + ?Sized, V>(
 
 impl<T: Scalar> Choice<&T, InTheNote, Accepted> {
     #[inline(always)]
-    pub fn primitive(&self) -> Immediate<T> {
+    pub fn __usdt_primitive(&self) -> Immediate<T> {
         Immediate(*self.0)
     }
 }
 
 impl<'a, R: Reference + Deref<Target: Arg>> Choice<&'a R, PointeesForm, Accepted> {
     #[inline(always)]
-    pub fn primitive(&self) -> <<R as Deref>::Target as Arg>::As<'a> {
+    pub fn __usdt_primitive(&self) -> <<R as Deref>::Target as Arg>::As<'a> {
         Arg::as_arg(R::deref(self.0))
     }
 }
@@ -90,14 +91,14 @@ impl<'a, R: Reference + Deref<Target: Optional + Sized>>
     Choice<&'a Option<R>, OptionalPointeesForm, Accepted>
 {
     #[inline(always)]
-    pub fn primitive(&self) -> <<R as Deref>::Target as Optional>::As<'a> {
+    pub fn __usdt_primitive(&self) -> <<R as Deref>::Target as Optional>::As<'a> {
         Optional::as_optional_arg(self.0.as_deref())
     }
 }
 
 impl<'a, T: Arg + ?Sized> Choice<&'a T, OwnForm, Accepted> {
     #[inline(always)]
-    pub fn primitive(&self) -> T::As<'a> {
+    pub fn __usdt_primitive(&self) -> T::As<'a> {
         self.0.as_arg()
     }
 }
@@ -105,7 +106,7 @@ impl<'a, T: Arg + ?Sized> Choice<&'a T, OwnForm, Accepted> {
 /// The next steps would take `&[1, 2]` for bytes before its type is known.
 impl<R: Reference<Target: HoldsIntegers>> Choice<&R, ArrayAddress, Accepted> {
     #[inline(always)]
-    pub fn primitive(&self) -> <R::Target as HoldsIntegers>::Address {
+    pub fn __usdt_primitive(&self) -> <R::Target as HoldsIntegers>::Address {
         self.0.address().into()
     }
 }
@@ -119,7 +120,7 @@ macro_rules! doubtful_address {
                 For the address write `core::ptr::from_ref(argument)`, or \
                 `argument.map(NonNull::from)`. In `provider!`, declare the type that this gives"]
             #[inline(always)]
-            pub fn primitive(&self) -> Address {
+            pub fn __usdt_primitive(&self) -> Address {
                 self.0.address()
             }
         }
@@ -131,14 +132,14 @@ doubtful_address!(AddressOfReference where R::Target: Reference<Target: Arg>);
 
 impl<R: Reference> Choice<&R, PlainAddress, Accepted> {
     #[inline(always)]
-    pub fn primitive(&self) -> Address {
+    pub fn __usdt_primitive(&self) -> Address {
         self.0.address()
     }
 }
 
 impl<A> Choice<A, Refused, Refused> {
     /// No program that calls this compiles.
-    pub fn primitive(&self) -> Address {
+    pub fn __usdt_primitive(&self) -> Address {
         unreachable!()
     }
 }

@@ -65,40 +65,40 @@ references!(&T, &mut T);
 
 impl<'a, T: Small + Display> Choice<&'a T, Copied, Accepted> {
     #[inline(always)]
-    pub fn displayed(&self) -> Written<T::Held<'a>> {
+    pub fn __usdt_displayed(&self) -> Written<T::Held<'a>> {
         Written(self.0.held())
     }
 }
 
 impl<'a, T: Small + Debug> Choice<&'a T, Copied, Accepted> {
     #[inline(always)]
-    pub fn debugged(&self) -> Written<Debugged<T::Held<'a>>> {
+    pub fn __usdt_debugged(&self) -> Written<Debugged<T::Held<'a>>> {
         Written(Debugged(self.0.held()))
     }
 }
 
 impl<'a, T: Display + ?Sized> Choice<&'a T, Lent, Accepted> {
     #[inline(always)]
-    pub fn displayed(&self) -> Written<&'a T> {
+    pub fn __usdt_displayed(&self) -> Written<&'a T> {
         Written(self.0)
     }
 }
 
 impl<'a, T: Debug + ?Sized> Choice<&'a T, Lent, Accepted> {
     #[inline(always)]
-    pub fn debugged(&self) -> Written<Debugged<&'a T>> {
+    pub fn __usdt_debugged(&self) -> Written<Debugged<&'a T>> {
         Written(Debugged(self.0))
     }
 }
 
 /// No program that calls these compiles.
 impl<A> Choice<A, Refused, Refused> {
-    pub fn displayed(&self) -> Address {
-        self.primitive()
+    pub fn __usdt_displayed(&self) -> Address {
+        self.__usdt_primitive()
     }
 
-    pub fn debugged(&self) -> Address {
-        self.primitive()
+    pub fn __usdt_debugged(&self) -> Address {
+        self.__usdt_primitive()
     }
 }
 
