@@ -2,30 +2,33 @@
 
 /// Names go into assembly and into tracers' scripts, which take nothing else.
 #[inline]
-pub const fn check_names(mut names: &[&str]) {
-    while let [name, others @ ..] = names {
-        let mut rest = name.as_bytes();
-        assert!(
-            !matches!(rest, [] | [b'-', ..]),
-            "a probe's names start with a letter, a digit or `_`"
-        );
-        while let [b'a'..=b'z' | b'_' | b'0'..=b'9' | b'A'..=b'Z' | b'-', tail @ ..] = rest {
-            rest = tail;
-        }
-        assert!(
-            matches!(rest, []),
-            "a probe's names take only ASCII letters, digits, `_` and `-`; write a keyword without `r#`, or in `#[name]`"
-        );
-        names = others;
+pub const fn check_name(name: &str) {
+    let mut rest = name.as_bytes();
+    while let [b'a'..=b'z' | b'_' | b'0'..=b'9' | b'A'..=b'Z' | b'-', tail @ ..] = rest {
+        rest = tail;
     }
+    assert!(
+        rest.is_empty(),
+        "a probe's names take only ASCII letters, digits, `_` and `-`; write a keyword without `r#`, or in `#[name]`"
+    );
+}
+
+/// Only a name from `#[name]` can fail this, so `probe!` is spared it.
+const fn check_start(name: &str) {
+    assert!(
+        !matches!(name.as_bytes(), [] | [b'-', ..]),
+        "a probe's names start with a letter, a digit or `_`"
+    );
 }
 
 /// Two functions of one name could disagree on its types. A table of hashes keeps this linear.
-pub const fn check_distinct<const N: usize>(names: [Option<&str>; N]) {
+pub const fn check_provider<const N: usize>(provider: &str, names: [Option<&str>; N]) {
+    check_start(provider);
     let (mut table, mut names) = ([[0; 2]; N], names.as_slice());
     let table = table.as_flattened_mut();
     while let [name, others @ ..] = names {
         if let Some(name) = name {
+            check_start(name);
             let hash = hash(name.as_bytes());
             let mut at = (hash >> 32) as usize % table.len();
             while table[at] != 0 {

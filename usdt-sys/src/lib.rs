@@ -76,6 +76,6 @@ pub mod __private {
     pub use crate::arg::literal::{Literal, literal_type};
     pub use crate::arg::optional::Optional;
     pub use crate::arg::text::Variant;
-    pub use crate::checks::{check_distinct, check_names};
+    pub use crate::checks::{check_name, check_provider};
     pub use crate::emit::HAS_PROBES;
 }

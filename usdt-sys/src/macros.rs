@@ -114,7 +114,7 @@ macro_rules! enabled {
         $crate::enabled!(@named(::core::stringify!($provider), ::core::stringify!($name)))
     };
     (@named($provider:expr, $name:expr)) => {{
-        const _: () = $crate::__private::check_names(&[$provider, $name]);
+        const _: () = $crate::__private::check_name(::core::concat!($provider, $name));
         $crate::__usdt_enabled!([] $provider, $name)
     }};
 }

@@ -83,7 +83,7 @@ macro_rules! __usdt_attributes {
 #[macro_export]
 macro_rules! __usdt_module {
     (
-        { name: $provider:tt, conditions: [$($conditions:tt)*], others: [$($others:tt)*] }
+        { name: [$provider:expr], conditions: [$($conditions:tt)*], others: [$($others:tt)*] }
         {
             $visibility:vis mod $module:ident {
                 $($(#[$($attribute:tt)*])* $(pub)? fn $function:ident $parameters:tt;)*
@@ -97,12 +97,12 @@ macro_rules! __usdt_module {
             use super::*;
 
             $($crate::__usdt_attributes!(
-                __usdt_function { $provider fn $function $parameters }
+                __usdt_function { [$provider] fn $function $parameters }
                 { name: [::core::stringify!($function)], conditions: [], others: [] }
                 $([$($attribute)*])*
             );)*
 
-            const _: () = $crate::__private::check_distinct([$($crate::__usdt_attributes!(
+            const _: () = $crate::__private::check_provider($provider, [$($crate::__usdt_attributes!(
                 __usdt_name_if_present {}
                 { name: [::core::stringify!($function)], conditions: [], others: [] }
                 $([$($attribute)*])*

@@ -34,7 +34,7 @@ pub struct Semaphore {
 #[macro_export]
 macro_rules! semaphore {
     ($($(#[$attribute:meta])* $visibility:vis static $item:ident = $name:ident;)+) => {$(
-        const _: () = $crate::__private::check_names(&[::core::stringify!($name)]);
+        const _: () = $crate::__private::check_name(::core::stringify!($name));
         // Each site and test defines the symbol, so it exists wherever it is needed.
         unsafe extern "C" {
             $(#[$attribute])*

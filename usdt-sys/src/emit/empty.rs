@@ -15,7 +15,7 @@ macro_rules! __usdt_target {
         [$({ number: $number:tt, label: $label:tt, register: $word:ident, constant: [$($text:literal $constant:expr)?] })*]
         $values:tt
     ) => {{
-        const _: () = $crate::__private::check_names(&[$provider, $name]);
+        const _: () = $crate::__private::check_name(::core::concat!($provider, $name));
         #[inline(always)]
         fn __usdt_fire<__A: $crate::__private::Arguments>(_: __A) {
             let _ = const { __A::CODES };

@@ -12,14 +12,15 @@ usdt_sys::provider! {
         fn many(ids: Vec<u64>);
         #[name = "a\"\n.error"]
         fn odd();
-        #[name = ""]
-        fn nameless();
         fn unnamed(id: u64, _: u64);
         #[name = "odd"]
         fn first(id: u64);
         #[name = "odd"]
         fn second(id: i8);
     }
+
+    #[name = ""]
+    mod nameless {}
 
     mod with_body {
         fn done(id: u64) {}

@@ -17,7 +17,7 @@ macro_rules! __usdt_site {
         })*]
         $values:tt
     ) => {{
-        const _: () = $crate::__private::check_names(&[$provider, $name]);
+        const _: () = $crate::__private::check_name(::core::concat!($provider, $name));
 
         #[inline(always)]
         fn __usdt_fire<__A: $crate::__private::Arguments>(__usdt_arguments: __A) {
