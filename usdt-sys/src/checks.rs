@@ -14,6 +14,7 @@ pub const fn check_name(name: &str) {
 }
 
 /// Only a name from `#[name]` can fail this, so `probe!` is spared it.
+#[inline]
 const fn check_start(name: &str) {
     assert!(
         !matches!(name.as_bytes(), [] | [b'-', ..]),
@@ -42,6 +43,7 @@ pub const fn check_provider<const N: usize>(provider: &str, names: [Option<&str>
 }
 
 /// This is FNV-1a, with a last round that spreads the last byte.
+#[inline]
 const fn hash(mut bytes: &[u8]) -> u64 {
     const PRIME: u64 = 0x100_0000_01b3;
     let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
