@@ -9,6 +9,7 @@ mod conform;
 mod dtrace;
 mod everyday;
 mod families;
+mod foreign;
 mod generate;
 mod harmless;
 mod header;

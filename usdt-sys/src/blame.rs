@@ -20,77 +20,31 @@ macro_rules! __usdt_blame {
 #[macro_export]
 macro_rules! __usdt_blame_word {
     // These are the keywords with which an expression can start.
-    ($function:ident self $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident Self $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident true $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident false $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident await $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident if $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident match $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident loop $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident while $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident for $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident let $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident unsafe $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident async $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident move $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident const $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident static $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident return $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident break $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident continue $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident yield $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident try $token:tt) => {
-        $crate::__private::$function
-    };
-    ($function:ident gen $token:tt) => {
-        $crate::__private::$function
-    };
+    ($function:ident self $token:tt) => { $crate::__private::$function };
+    ($function:ident Self $token:tt) => { $crate::__private::$function };
+    ($function:ident true $token:tt) => { $crate::__private::$function };
+    ($function:ident false $token:tt) => { $crate::__private::$function };
+    ($function:ident await $token:tt) => { $crate::__private::$function };
+    ($function:ident if $token:tt) => { $crate::__private::$function };
+    ($function:ident match $token:tt) => { $crate::__private::$function };
+    ($function:ident loop $token:tt) => { $crate::__private::$function };
+    ($function:ident while $token:tt) => { $crate::__private::$function };
+    ($function:ident for $token:tt) => { $crate::__private::$function };
+    ($function:ident let $token:tt) => { $crate::__private::$function };
+    ($function:ident unsafe $token:tt) => { $crate::__private::$function };
+    ($function:ident async $token:tt) => { $crate::__private::$function };
+    ($function:ident move $token:tt) => { $crate::__private::$function };
+    ($function:ident const $token:tt) => { $crate::__private::$function };
+    ($function:ident static $token:tt) => { $crate::__private::$function };
+    ($function:ident return $token:tt) => { $crate::__private::$function };
+    ($function:ident break $token:tt) => { $crate::__private::$function };
+    ($function:ident continue $token:tt) => { $crate::__private::$function };
+    ($function:ident yield $token:tt) => { $crate::__private::$function };
+    ($function:ident try $token:tt) => { $crate::__private::$function };
+    ($function:ident gen $token:tt) => { $crate::__private::$function };
     ($function:ident $word:ident $token:tt) => {{
         use $crate::__private::$function as $token;
         $token
     }};
-    ($function:ident $other:tt $token:tt) => {
-        $crate::__private::$function
-    };
+    ($function:ident $other:tt $token:tt) => { $crate::__private::$function };
 }

@@ -50,6 +50,7 @@ extern crate alloc;
 extern crate std;
 
 mod arg;
+#[rustfmt::skip]
 mod blame;
 mod checks;
 mod emit;

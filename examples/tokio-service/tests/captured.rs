@@ -7,7 +7,6 @@ use std::time::SystemTime;
 
 use tokio::net::TcpListener;
 use tokio_service::{Store, ask, serve};
-use tracing_subscriber::{filter::LevelFilter, layer::Identity, prelude::*};
 use usdt_trace::{Capture, Event, Value};
 
 #[tokio::test]
@@ -31,17 +30,6 @@ async fn a_long_line_is_refused_in_few_words() {
     Store::default().answer(&"QUIT".repeat(100)).await;
     let reason = format!("\"{}...", "QUIT".repeat(19));
     assert_eq!(capture.finish(), [("kv:refused", [(*b"QUIT").into(), reason.into()])]);
-}
-
-#[tokio::test]
-async fn a_tracer_sees_what_the_log_leaves_out() {
-    let layer = usdt_layer::layer(Identity::new(), LevelFilter::INFO);
-    let _subscriber = tracing_subscriber::registry().with(layer).set_default();
-    let capture = Capture::start();
-    Store::default().answer("GET shape").await;
-    let events = capture.finish();
-    let logged = events.iter().find(|event| event.name() == "event_debug").unwrap();
-    assert_eq!(logged["fields"], r#"key="shape" found=None"#);
 }
 
 /// The workers were started before the capture, so it has to be of the whole process. Under
