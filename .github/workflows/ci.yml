@@ -21,6 +21,14 @@ jobs:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$PWD" && .ci/run
 
+  slow-tests:
+    runs-on: ubuntu-24.04
+    container: { image: "debian:12", options: --privileged --init }
+    steps:
+      - run: apt-get update && apt-get install --yes --no-install-recommends ca-certificates git
+      - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory "$PWD" && scripts/test --test cli -- --ignored
+
   install:
     runs-on: ubuntu-24.04
     # Debian 12's recent cargo cannot use a git dependency, as it does not fit that release's libgit2.

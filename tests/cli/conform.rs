@@ -2,17 +2,29 @@
 
 use usdt_notes::check::Support;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{FOREIGN, NATIVE, Sandbox};
 
 /// The other columns are versions that take longer to fetch and run than they add.
 const TRACERS: [&str; 5] = ["builtin", "bpftrace-0.17", "bpftrace-0.23", "libbpf-1.5", "gdb-16"];
 
 #[test]
 fn the_table_behind_check_is_what_the_tracers_do() {
+    assert_table_holds(NATIVE);
+}
+
+#[test]
+#[ignore = "it takes minutes under emulation, so it has a job of its own in the workflow"]
+fn and_so_it_is_on_the_other_architecture() {
+    assert_table_holds(FOREIGN);
+}
+
+fn assert_table_holds(arch: &str) {
     let flags = TRACERS.map(|name| format!("--tracer {name}")).join(" ");
-    let measured = Sandbox::new().run(&format!("usdt conform --json {flags}")).exits(1).rows();
+    let measured =
+        Sandbox::new().run(&format!("usdt conform --json --arch {arch} {flags}")).exits(1).rows();
     let table = Support::built_in();
-    assert_eq!(measured.len(), table.rows().len() * TRACERS.len());
+    let rows = table.rows().iter().filter(|row| row.architecture.name() == arch);
+    assert_eq!(measured.len(), rows.count() * TRACERS.len());
     let differs = |reading: &&serde_json::Value| {
         let row = table
             .rows()
