@@ -1,5 +1,6 @@
 //! The typed values of events: how they print, and what they compare with.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -53,10 +54,10 @@ pub enum Value {
 
 impl Value {
     /// The text of a value that is passed as text, without quotes.
-    pub(crate) fn text(&self) -> Option<String> {
+    pub(crate) fn text(&self) -> Option<Cow<'_, str>> {
         match self {
-            Self::Text(text) | Self::Variant(text) | Self::Json(text) => Some(text.clone()),
-            Self::Ip(_) | Self::Socket(_) => Some(self.to_string()),
+            Self::Text(text) | Self::Variant(text) | Self::Json(text) => Some(text.into()),
+            Self::Ip(_) | Self::Socket(_) => Some(self.to_string().into()),
             _ => None,
         }
     }
@@ -64,7 +65,7 @@ impl Value {
     /// Whether it equals `expected`, which may be its text.
     pub(crate) fn matches(&self, expected: &Self) -> bool {
         match expected {
-            Self::Text(text) => self.text().as_ref() == Some(text),
+            Self::Text(text) => self.text().as_deref() == Some(text),
             _ => self == expected,
         }
     }

@@ -48,16 +48,8 @@ pub(super) fn compare(
         Term::Float(value) => (Operand::Float(*value), Type::Float),
         Term::Text(text) => match only_char(text).filter(|_| is_char(&own)) {
             Some(c) => (Operand::Integer(u32::from(c).into()), Type::Integer),
-            None => match address(&own, text) {
-                Some(Some(operand)) => (operand, own_type),
-                Some(None) => {
-                    let example =
-                        if is_kind(&own, Kind::Socket) { "10.0.0.1:80" } else { "10.0.0.1" };
-                    return Err(Misfit::Type(format!(
-                        "`{name}` is an address such as \"{example}\", and \"{}\" is not one",
-                        text.escape_ascii()
-                    )));
-                }
+            None => match address(&own, name, text)? {
+                Some(operand) => (operand, own_type),
                 None => (Operand::Text(text.clone()), Type::Text),
             },
         },
@@ -99,21 +91,22 @@ pub(super) fn is_some(source: Source) -> Condition<Operand> {
     Condition::Compare(Operand::Source(source), Comparison::Unequal, Operand::Null)
 }
 
-fn is_kind(source: &Source, kind: Kind) -> bool {
-    matches!(source, Source::Argument(argument) if argument.kind == kind)
-}
-
-/// If `source` is a network address, `text` as a program would pass it, unless it is no such address.
-fn address(source: &Source, text: &[u8]) -> Option<Option<Operand>> {
-    let (Source::Argument(argument), text) = (source, String::from_utf8_lossy(text)) else {
-        return None;
-    };
+/// If `source` is a network address, `text` as a program would pass it.
+fn address(source: &Source, name: &str, text: &[u8]) -> Result<Option<Operand>, Misfit> {
+    let Source::Argument(argument) = source else { return Ok(None) };
+    let given = String::from_utf8_lossy(text);
     let spelt = |address: &dyn ToString| Operand::Text(address.to_string().into());
-    Some(match argument.kind {
-        Kind::Ipv4 => text.parse().ok().map(|address| Operand::Integer(in_slot(address))),
-        Kind::Ip => text.parse::<IpAddr>().ok().map(|address| spelt(&address)),
-        Kind::Socket => text.parse::<SocketAddr>().ok().map(|address| spelt(&address)),
-        _ => return None,
+    let (parsed, example) = match argument.kind {
+        Kind::Ipv4 => (given.parse().map(|address| Operand::Integer(in_slot(address))), "10.0.0.1"),
+        Kind::Ip => (given.parse::<IpAddr>().map(|address| spelt(&address)), "10.0.0.1"),
+        Kind::Socket => (given.parse::<SocketAddr>().map(|address| spelt(&address)), "10.0.0.1:80"),
+        _ => return Ok(None),
+    };
+    parsed.map(Some).map_err(|_| {
+        Misfit::Type(format!(
+            "`{name}` is an address such as \"{example}\", and \"{}\" is not one",
+            text.escape_ascii()
+        ))
     })
 }
 
