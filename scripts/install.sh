@@ -100,10 +100,12 @@ is_rustups() {
 	[ "$(rustup which rustc 2>/dev/null)" = "$(rustc --print sysroot)/bin/rustc" ]
 }
 
-# The targets of the profile `world` that `quick` lacks. Without rustup, `usdt setup` fetches Debian's rustc for each.
+# The targets of the profile `world` that `quick` lacks.
+later_rust_targets=({riscv64gc,s390x,powerpc64le,i686}-unknown-linux-gnu armv7-unknown-linux-gnueabihf)
+
+# Without rustup, `usdt setup` fetches Debian's rustc for each.
 prefer_own_rust_targets() {
-	local targets=({riscv64gc,s390x,powerpc64le,i686}-unknown-linux-gnu armv7-unknown-linux-gnueabihf)
-	has_rust_targets "${targets[@]}" || ! is_rustups || rustup target add "${targets[@]}"
+	has_rust_targets "${later_rust_targets[@]}" || ! is_rustups || rustup target add "${later_rust_targets[@]}"
 }
 
 # Only rustup can add targets to the Rust in use. Without it, conda-forge's Rust and clippy come first in PATH.
