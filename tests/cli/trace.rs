@@ -110,6 +110,22 @@ fn libraries_are_followed_from_their_constructors_through_dlclose() {
     assert_eq!(sandbox.read("out"), out, "a mistyped command must not cost the last trace");
 }
 
+#[test]
+fn a_binary_that_the_kernel_cannot_run_is_not_given_to_the_shell() {
+    let sandbox = Sandbox::new();
+    sandbox.case("p.c", &[], "USDT(a, b);").run("usdt header -o usdt.h").exits(0);
+    // No emulator that the kernel knows of takes an object file.
+    sandbox.run("s390x-linux-gnu-gcc-12 -c p.c -o foreign").exits(0);
+    sandbox.run("install foreign runnable").exits(0);
+    let run = sandbox.run("usdt trace ./runnable").exits(2);
+    run.says(&["cannot run ./runnable: it is an ELF file for s390x"]);
+
+    sandbox.script("damaged", "\x7fELF\n: >harm").script("plain", "exit 7");
+    sandbox.run("usdt trace ./damaged").exits(2).says(&["an ELF file that is damaged"]);
+    assert!(!sandbox.path("harm").exists());
+    sandbox.run("usdt trace ./plain").exits(7);
+}
+
 /// Fires until its input ends, and then exits with 5 unless its semaphore is still set.
 fn server() -> Sandbox {
     let body = "struct pollfd input = { 0, POLLIN }; prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY); \

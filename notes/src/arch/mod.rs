@@ -233,6 +233,12 @@ impl Architecture {
         self.definition().name
     }
 
+    /// The names of them all, for a message.
+    #[doc(hidden)]
+    pub fn all_names() -> String {
+        Vec::from_iter(Self::ALL.iter().map(|known| known.name())).join(", ")
+    }
+
     /// The order of the bytes of its integers.
     pub fn byte_order(self) -> ByteOrder {
         self.definition().byte_order

@@ -132,8 +132,7 @@ fn check_file(
     let has_had_probes = !input.sites.is_empty() || file.has_lost_notes();
     if file.architecture().is_none() {
         if has_had_probes {
-            let known = Vec::from_iter(usdt_notes::Architecture::ALL.iter().map(|one| one.name()))
-                .join(", ");
+            let known = usdt_notes::Architecture::all_names();
             report.skip(format!("{}: only files for {known} can be checked", input.name));
         }
         return Ok(());

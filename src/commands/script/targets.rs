@@ -24,7 +24,7 @@ pub fn named(path: &Path) -> Result<Target> {
     let bytes = FileBytes::open(path).context(name.clone())?;
     let file = ProbeFile::parse(&bytes).context(name.clone())?;
     if !file.is_linked() || file.architecture().is_none() {
-        let known = Vec::from_iter(Architecture::ALL.iter().map(|one| one.name())).join(", ");
+        let known = Architecture::all_names();
         bail!("{name}: a script needs an executable or shared library for one of {known}");
     }
     let path = std::path::absolute(path)?;

@@ -70,6 +70,11 @@ pub(crate) fn is_gone(error: &io::Error) -> bool {
     error.raw_os_error() == Some(libc::ESRCH)
 }
 
+/// For `or_else`, where a thread that has gone needs nothing more.
+pub(crate) fn unless_gone(error: io::Error) -> io::Result<()> {
+    if is_gone(&error) { Ok(()) } else { Err(error) }
+}
+
 /// For the requests whose argument is a number.
 fn command(request: Request, tid: i32, argument: c_int) -> io::Result<()> {
     // SAFETY: no pointer is passed.
@@ -284,6 +289,22 @@ pub(crate) fn reap(tid: i32) -> Option<Status> {
     // SAFETY: the pointer is to an `int`.
     (unsafe { libc::waitpid(tid, &raw mut status, libc::__WALL) } == tid)
         .then(|| Status::of(status))
+}
+
+/// Ends a child of ours that has only one thread, and leaves no trace of it.
+pub(crate) fn kill_and_reap(pid: i32) -> io::Result<()> {
+    // SAFETY: this takes no pointer.
+    checked(unsafe { libc::kill(pid, libc::SIGKILL) })?;
+    loop {
+        let mut status = 0;
+        // SAFETY: the pointer is to an `int`.
+        match checked(unsafe { libc::waitpid(pid, &raw mut status, libc::__WALL) }) {
+            // It stops once more on its way out.
+            Ok(_) if libc::WIFSTOPPED(status) => resume(pid, 0).or_else(unless_gone)?,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            result => return result.map(drop),
+        }
+    }
 }
 
 /// The `si_code` of the report that is waiting, if one is.

@@ -16,7 +16,7 @@ use crate::target::{Emulation, Target, Threads};
 
 fn unsupported<T>() -> io::Result<T> {
     use std::env::consts::{ARCH, OS};
-    let known = Vec::from_iter(Architecture::ALL.iter().map(|known| known.name())).join(", ");
+    let known = Architecture::all_names();
     let message = format!("unsupported on {OS} {ARCH}; this needs Linux on one of {known}");
     Err(io::Error::new(io::ErrorKind::Unsupported, message))
 }

@@ -19,8 +19,7 @@ pub(crate) fn check_supported() -> std::io::Result<()> {
     if usdt_notes::Architecture::host().is_some() {
         return Ok(());
     }
-    let known = Vec::from_iter(usdt_notes::Architecture::ALL.iter().map(|known| known.name()));
-    let (own, known) = (std::env::consts::ARCH, known.join(", "));
+    let (own, known) = (std::env::consts::ARCH, usdt_notes::Architecture::all_names());
     let message =
         format!("the harness is unsupported on linux {own}; it needs Linux on one of {known}");
     Err(std::io::Error::new(std::io::ErrorKind::Unsupported, message))

@@ -1,11 +1,17 @@
 //! Starts a command under the tracer.
 
+use std::ffi::OsStr;
 use std::io::{self, Read, Write};
 use std::os::fd::AsRawFd;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
+use usdt_notes::ProbeFile;
+
 use crate::error::{During, Error, Result};
+use crate::system::excerpt::{Excerpt, open_regular};
+use crate::system::procfs;
 use crate::system::syscalls::{self, Status};
 
 /// Returns the process, stopped at its exec, with that stop still to be collected.
@@ -33,18 +39,44 @@ pub(super) fn spawn(mut command: Command) -> Result<i32> {
             syscalls::resume(pid, if let Status::Signal(signal) = status { signal } else { 0 })?;
         }
         // If the exec has failed, the process is gone, and `spawn` says why.
-        syscalls::set_dies_with_us(pid, true)
-            .or_else(|e| if syscalls::is_gone(&e) { Ok(()) } else { Err(e) })?;
+        syscalls::set_dies_with_us(pid, true).or_else(syscalls::unless_gone)?;
         Ok(pid)
     });
     drop(go_writer);
     let started = starter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
     match (seized, started) {
         (Some(Err(error)), _) => Err(error).during(format!("use ptrace on {program}")),
-        (Some(Ok(pid)), Ok(())) => Ok(pid),
+        (Some(Ok(pid)), Ok(())) => match mistaken_for_a_script(pid, &program) {
+            None => Ok(pid),
+            Some(error) => {
+                syscalls::kill_and_reap(pid).during(format!("end the shell that has {program}"))?;
+                Err(Error::Start { program, error })
+            }
+        },
         (_, started) => {
             let error = started.err().unwrap_or_else(|| io::Error::other("it was killed at once"));
             Err(Error::Start { program, error })
         }
     }
+}
+
+/// The C library gives the shell any file that the kernel cannot run. If that is a binary, this says
+/// why it does not run, before the shell takes its bytes for commands.
+fn mistaken_for_a_script(pid: i32, program: &str) -> Option<io::Error> {
+    const SHELL: &str = "/bin/sh";
+    let folder = procfs::folder(pid);
+    let line = std::fs::read(folder.join("cmdline")).ok()?;
+    let mut words = line.split(|&byte| byte == 0).map(OsStr::from_bytes);
+    if program == SHELL || words.next()? != SHELL {
+        return None;
+    }
+    let file = open_regular(&folder.join("cwd").join(words.next()?)).ok()?;
+    let excerpt = Excerpt::read(&file).ok()??;
+    let what = match ProbeFile::parse(&excerpt).map(|elf| elf.architecture()) {
+        Ok(Some(architecture)) => format!("for {architecture}"),
+        Ok(None) => "for another architecture".to_owned(),
+        Err(_) => "that is damaged".to_owned(),
+    };
+    let message = format!("it is an ELF file {what}, and the kernel does not take it as a program");
+    Some(io::Error::new(io::ErrorKind::InvalidInput, message))
 }
