@@ -74,6 +74,9 @@ impl Builder {
         })?;
         [&self.provider].into_iter().chain(&self.c_sources).for_each(|path| rerun_if_changed(path));
         let file = ProviderFile::read(&self.provider, &self.defines)?;
+        if std::env::var("CARGO_CFG_TARGET_POINTER_WIDTH").is_ok_and(|bits| bits == "32") {
+            file.warnings().iter().for_each(|warning| println!("cargo:warning={warning}"));
+        }
         let header = out.join(self.provider.file_name().unwrap_or_default()).with_extension("h");
         write_if_changed(&header, file.c()?)?;
         write_if_changed(&header.with_extension("rs"), self.rust(&file, &header)?)?;

@@ -1,6 +1,7 @@
 //! What the headers write for the architectures that need a cross compiler. The matrix checks the
 //! values that arrive.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use usdt_gen::{ProviderFile, dtrace};
@@ -278,6 +279,40 @@ fn the_releases_headers_have_probes_after_any_of_ours_and_say_so_if_they_leave_n
 }
 
 #[test]
+fn a_providers_struct_has_the_same_slots_on_32_bit_targets_in_c_and_cxx() {
+    let headers = Headers::new();
+    let path = |name| headers.0.path().join(name);
+    let provider = "
+        struct span { const void *class; long lengths[1]; };
+        struct framed { uint32_t i386; uint64_t value; uint32_t after; };
+        union word { long number; char *text; };
+        struct boxed { union word word; volatile char mark; };
+        provider wide { probe all(struct span, struct framed, union word, struct boxed, off_t *); };";
+    std::fs::write(path("wide.d"), provider).unwrap();
+    let header = ProviderFile::read(&path("wide.d"), &[]).unwrap().c().unwrap();
+    std::fs::write(path("wide.h"), header).unwrap();
+    let code = "#include <sys/types.h>
+        #include \"wide.h\"
+        #ifdef __cplusplus
+        template <typename box>
+        #else
+        typedef struct boxed box;
+        #endif
+        void fire(struct span a, struct framed b, union word c, const box *d, off_t *e) {
+            WIDE_ALL(a, b, c, *d, e);
+        }
+        #ifdef __cplusplus
+        template void fire(span, framed, word, const boxed *, off_t *);
+        #endif";
+    for compiler in TARGETS[3..].iter().flat_map(Target::compilers) {
+        for flags in ["-O0 -std=gnu99", "-O2 -x c++ -std=c++11 -Wsign-conversion"] {
+            let command = format!("{compiler} {flags} {STRICT} -Wcast-qual");
+            assert_eq!(headers.sizes(&command, code), ["8 8 4 8 8 8 4"], "{command}");
+        }
+    }
+}
+
+#[test]
 fn intel_syntax_gives_the_same_specs_on_i686() {
     let headers = Headers::new();
     let code = format!(
@@ -317,6 +352,73 @@ fn no_thumb_instruction_on_a_word_is_a_site() {
                 assert_eq!((is_a32, site.address % 4), expected, "{compiler} {}", site.name);
             }
         }
+    }
+}
+
+/// The words of the macros in `header` that a user might define, each defined as nonsense.
+fn hostile_macros(header: &str, spared: &str) -> String {
+    let code = regex::Regex::new(r#"(?s)/\*.*?\*/|"(?:\\.|[^"\\])*"|\d\w*|(\w+)"#).unwrap();
+    let words = code.captures_iter(header).filter_map(|found| Some(found.get(1)?.as_str()));
+    let is_free = |word: &&str| {
+        word.chars().all(|letter| letter.is_ascii_lowercase())
+            && !spared.split_whitespace().any(|own| own == *word)
+    };
+    let words = BTreeSet::from_iter(words.filter(is_free));
+    assert!(words.len() > 50);
+    words.iter().map(|word| format!("#define {word} @{word}@\n")).collect()
+}
+
+#[test]
+fn the_users_macros_do_not_reach_into_a_site() {
+    const KEYWORDS: &str = "char const defined do else enum if int long short sizeof typedef union \
+        unsigned void while";
+    // SystemTap's header has these too, but for the two that repeat a statement.
+    const DIRECTIVES: &str =
+        "ascii asciz balign comdat endif hidden ifndef popsection pushsection space weak irp endr";
+    let (headers, header) = (Headers::new(), usdt_gen::sdt_header());
+    let in_c = "void fire_(long long n_) { STAP_PROBE2(a_, b_, n_, 7); }";
+    let in_assembly = "STAP_PROBE1(a_, b_, 4@0)";
+    for (language, spared, code) in
+        [("c", "", in_c), ("assembler-with-cpp", DIRECTIVES, in_assembly)]
+    {
+        let macros = hostile_macros(&header, &format!("{KEYWORDS} {spared} nop"));
+        each_compiler(|_, compiler| {
+            let [plain, hostile] = ["", &macros].map(|macros| {
+                let code = format!("#include <sys/sdt.h>\n{macros}{code}");
+                headers.compile(&format!("{compiler} -O2 -x{language}"), &code).0
+            });
+            assert!(plain == hostile, "{compiler} {language}");
+        });
+    }
+}
+
+#[test]
+fn a_function_for_a_later_processor_can_have_a_probe_on_s390x() {
+    let headers = Headers::new();
+    let code = r#"#include <sys/sdt.h>
+        #include "typed.h"
+        __attribute__((target("arch=z15"))) void fire(int n, char *s) {
+            STAP_PROBE2(a, b, n, s);
+            TYPED_A_B(1, s, 2);
+        }"#;
+    for compiler in TARGETS[1].compilers() {
+        for flags in ["-xc -O0", "-xc++ -O2"] {
+            let command = format!("{compiler} {flags} {STRICT}");
+            assert_eq!(headers.sizes(&command, code), ["-8 8", "8 8 8"], "{command}");
+        }
+    }
+}
+
+#[test]
+fn packed_structs_do_not_spoil_operands_in_memory() {
+    let headers = Headers::new();
+    let code = "#include <sys/sdt.h>
+        void fire(long long n) {
+            __asm__(STAP_PROBE_ASM(a, b, STAP_PROBE_ASM_TEMPLATE(1)) :: STAP_PROBE_ASM_OPERANDS(1, n));
+        }";
+    for compiler in TARGETS[3..].iter().flat_map(Target::compilers) {
+        let command = format!("{compiler} -xc++ -O2 -fpack-struct");
+        assert_eq!(headers.sizes(&command, code), ["-8"], "{command}");
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use usdt_gen::ProviderFile;
 
-use crate::output::{Status, emit, refuse_to_replace};
+use crate::output::{Status, emit, refuse_to_replace, remark};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -37,5 +37,6 @@ pub fn run(options: &Options) -> Result<Status> {
         Language::C => file.c()?,
         Language::Rust => file.rust()?,
     };
+    file.warnings().iter().for_each(|warning| remark(format_args!("warning: {warning}")));
     emit(options.output.as_deref(), &text).map(|()| Status::Well)
 }

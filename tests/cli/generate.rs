@@ -72,6 +72,27 @@ fn described(sandbox: &Sandbox, file: &str) -> Vec<String> {
 }
 
 #[test]
+fn a_struct_that_may_move_later_arguments_on_32_bit_targets_gets_a_warning() {
+    let provider = "#include <time.h>
+        typedef struct { union { int number; void *text; }; char tag; } either;
+        typedef struct { void *start; size_t length; } span;
+        provider a {
+            probe known(span s, mode_t mode, int after);
+            probe at_the_end(int before, either e);
+            probe nested(either e, int after);
+            probe included(struct timespec t, int after);
+            probe ambiguous(struct item i, int after);
+        };
+        struct item { void *next; char mark; };
+        typedef long item;";
+    let run = Sandbox::new().write("p.d", provider).run("usdt gen p.d --lang c -o p.h").exits(0);
+    let starts = Vec::from_iter(run.stderr.lines().map(|line| line.split(" is ").next().unwrap()));
+    let expected = [(7, "either"), (8, "struct timespec"), (9, "struct item")];
+    let start = |(line, name)| format!("warning: p.d:{line}: the layout of `{name}`");
+    assert_eq!(starts, expected.map(start));
+}
+
+#[test]
 fn c_and_rust_write_the_same_notes_and_comments_become_docs() {
     let sandbox = generated("p.d", IN_D);
     sandbox.write("c.c", FROM_C).write("rust.rs", FROM_RUST).build_usdt_sys();

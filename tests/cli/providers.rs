@@ -105,7 +105,7 @@ impl Generator {
 /// The header, and a function that fires each probe with values of the types that it asks for.
 fn c_program(header: &str) -> String {
     let definition = Regex::new(r"(?m)^#define (\w+)\((usdt_arg.*|)\) \\\n\tdo \{((?:.*\\\n)*)");
-    let declared = Regex::new(r"USDT_DECLARED_\(\d+, (.*), usdt_arg").unwrap();
+    let declared = Regex::new(r"USDT_(?:DECLARED|WIDENED)_\(\d+, (.*), usdt_arg").unwrap();
     let calls = definition
         .unwrap()
         .captures_iter(header)

@@ -83,6 +83,8 @@ pub mod __private {
     pub use crate::arg::literal::{Literal, literal_type};
     pub use crate::arg::optional::Optional;
     pub use crate::arg::text::Variant;
+    #[cfg(target_pointer_width = "32")]
+    pub use crate::arg::widened::Widened;
     pub use crate::checks::{check_name, check_provider};
     pub use crate::emit::HAS_PROBES;
 }

@@ -21,37 +21,17 @@
 		usdt_copy_##n##_ __attribute__((__unused__)); \
 	enum { usdt_is_integer_##n##_ = USDT_IS_INTEGER_(usdt_type_##n##_) }; \
 	__extension__ typedef __typeof__(USDT_IF_(usdt_is_integer_##n##_, *(usdt_type_##n##_ *)0, 0U)) \
-		usdt_sign_##n##_;
+		usdt_sign_##n##_; \
+	USDT_DECLARE_PASSED_(n, usdt_word_##n##_)
 
 #define USDT_SIZE_(n) \
 	(((usdt_sign_##n##_)-1 < (usdt_sign_##n##_)1 ? -1 : 1) * (int)sizeof(usdt_type_##n##_))
-
-#ifdef USDT_ARCH_AVOIDS_LOWEST_
-/* Gives a word back, but no longer as a constant if it is the lowest. */
-#define USDT_PASSER_(name, type) \
-	type name(type); \
-	extern __inline__ __attribute__((__gnu_inline__, __always_inline__)) type name(type usdt_word_) \
-	{ \
-		if (__builtin_constant_p(usdt_word_) && usdt_word_ && !((unsigned long)usdt_word_ << 1)) \
-			__asm__("" : "+r"(usdt_word_)); \
-		return usdt_word_; \
-	}
-USDT_PASSER_(usdt_pass_1_, unsigned char)
-USDT_PASSER_(usdt_pass_2_, unsigned short)
-USDT_PASSER_(usdt_pass_4_, unsigned)
-USDT_PASSER_(usdt_pass_8_, unsigned long)
-#define USDT_PASS_(type) \
-	USDT_IF_(sizeof(type) == 1, usdt_pass_1_, USDT_IF_(sizeof(type) == 2, usdt_pass_2_, \
-		 USDT_IF_(sizeof(type) == 4, usdt_pass_4_, usdt_pass_8_)))
-#else
-#define USDT_PASS_(type)
-#endif
 
 /* Every branch must compile for every type, hence the stand-ins for x in those not taken. */
 #define USDT_COPY_(n, x) \
 	(usdt_copy_##n##_){ .usdt_value_ = USDT_IF_(USDT_IS_POINTER_(x), 0UL, (x)) }
 #define USDT_WORD_(n, x) \
 	__extension__ USDT_IF_(!USDT_FITS_(usdt_type_##n##_), (unsigned long)&USDT_COPY_(n, x), \
-		      USDT_PASS_(usdt_word_##n##_)(USDT_IF_(!usdt_is_integer_##n##_, USDT_COPY_(n, x).usdt_bits_, \
+		      USDT_PASSED_(n, USDT_IF_(!usdt_is_integer_##n##_, USDT_COPY_(n, x).usdt_bits_, \
 			       (usdt_word_##n##_)USDT_IF_(usdt_is_integer_##n##_, (x), 0))))
 #endif

@@ -8,14 +8,6 @@ template <> struct usdt_word_of_<2> { typedef unsigned short usdt_is_; };
 template <> struct usdt_word_of_<4> { typedef unsigned usdt_is_; };
 template <> struct usdt_word_of_<8> { typedef __UINT64_TYPE__ usdt_is_; };
 
-/* Gives a word back, but no longer as a constant if it is the lowest. */
-template <typename usdt_t_> __attribute__((__always_inline__)) inline usdt_t_ usdt_pass_(usdt_t_ usdt_word_)
-{
-	if (__builtin_constant_p(usdt_word_) && usdt_word_ && !((usdt_word_ + 0UL) << 1))
-		__asm__("" : "+r"(usdt_word_));
-	return usdt_word_;
-}
-
 template <typename usdt_t_> struct usdt_argument_ : usdt_size_of_<usdt_t_> {
 	static_assert(__is_trivially_copyable(usdt_t_),
 		      "a tracer cannot read this class by value: pass its address, or members such as c_str()");
@@ -56,13 +48,9 @@ template <typename usdt_t_> struct is_integer { static const bool value = usdt_s
 }
 
 #define USDT_TYPES_(n, x) \
-	typedef ::usdt_private_::usdt_argument_<decltype(::usdt_private_::usdt_decay_(x))> usdt_type_##n##_;
+	typedef ::usdt_private_::usdt_argument_<decltype(::usdt_private_::usdt_decay_(x))> usdt_type_##n##_; \
+	USDT_DECLARE_PASSED_(n, typename usdt_type_##n##_::usdt_word_)
 #define USDT_SIZE_(n) (usdt_type_##n##_::usdt_size_)
-#ifdef USDT_ARCH_AVOIDS_LOWEST_
-#define USDT_PASS_(type) ::usdt_private_::usdt_pass_
-#else
-#define USDT_PASS_(type)
-#endif
 #define USDT_WORD_(n, x) \
-	USDT_PASS_(~)(typename usdt_type_##n##_::usdt_word_(typename usdt_type_##n##_::usdt_carrier_(x)))
+	USDT_PASSED_(n, typename usdt_type_##n##_::usdt_word_(typename usdt_type_##n##_::usdt_carrier_(x)))
 #endif

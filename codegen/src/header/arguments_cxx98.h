@@ -25,11 +25,7 @@ __attribute__((__always_inline__)) inline typename usdt_word_of_<sizeof(usdt_T_)
 {
 	typename usdt_word_of_<sizeof(usdt_T_)>::usdt_type_ usdt_word_;
 	__builtin_memcpy(&usdt_word_, &reinterpret_cast<const char &>(usdt_value_), sizeof(usdt_T_));
-#ifdef USDT_ARCH_AVOIDS_LOWEST_
-	if (__builtin_constant_p(usdt_word_) && usdt_word_ && !((usdt_word_ + 0UL) << 1))
-		__asm__("" : "+r"(usdt_word_));
-#endif
-	return usdt_word_;
+	return USDT_PASS_(~)(usdt_word_);
 }
 
 }

@@ -11,7 +11,7 @@
 	enum { usdt_start_##n##_ = USDT_START_##n##_, usdt_end_##n##_ = usdt_start_##n##_ + (cells) }; \
 	USDT_DECLARE_OPAQUE_(n)
 #define USDT_BLOCK_(cells, is_used) \
-	__extension__ __UINT64_TYPE__ usdt_block_[(cells) ? (cells) : 1] __attribute__((__unused__)); \
+	__extension__ __UINT64_TYPE__ usdt_block_[(cells) ? (unsigned)(cells) : 1] __attribute__((__unused__)); \
 	unsigned long usdt_base_ __attribute__((__unused__)) = (is_used) ? (unsigned long)usdt_block_ : 0;
 
 #define USDT_LAY_OUT_ONE_(n, x) USDT_LAY_OUT_(n, USDT_CELLS_(n, USDT_SIZE_(n)))

@@ -25,7 +25,9 @@ pub(crate) const KINDS: &str = include_str!("kinds.h");
 pub(crate) const TRAITS: &str = include_str!("traits_cxx.h");
 /// The macros that typed probes are made of. They come after the [`engine`] and the [`TRAITS`].
 pub(crate) const TYPED: &str = include_str!("typed.h");
-/// The same for the probes of `dtrace`.
+/// What typed probes need beyond [`TYPED`] for a struct that is smaller on 32-bit targets.
+pub(crate) const WIDENED: &str = include_str!("widened.h");
+/// The same as [`TYPED`] for the probes of `dtrace`.
 pub(crate) const CONVERTED: &str = include_str!("converted.h");
 /// What a header says on Linux if it has no probes. It comes after the [`engine`].
 pub(crate) const UNSUPPORTED: &str = include_str!("unsupported.h");
@@ -52,6 +54,7 @@ pub(crate) fn engine() -> String {
         &ARCHITECTURES.join("\n"),
         "#endif\n",
         "#ifdef USDT_ARCH_PAGE_\n",
+        include_str!("lowest.h"),
         "#if defined(__cplusplus) && __cplusplus < 201103L\n",
         include_str!("arguments_cxx98.h"),
         "#elif !defined(__ASSEMBLER__)\n",

@@ -11,12 +11,20 @@ pub(crate) struct Number {
 }
 
 impl Number {
+    /// Its size in bytes on 64-bit targets.
+    pub fn wide_size(&self) -> u64 {
+        match self.rust {
+            "bool" => 1,
+            name => name[1..].parse().map_or(8, |bits: u64| bits / 8),
+        }
+    }
+
     /// How wide a bit-field of this type can be.
     pub fn integer_bits(&self) -> i64 {
-        match self.rust.split_at(1) {
-            ("f", _) => 0,
-            ("b", _) => 1,
-            (_, bits) => bits.parse().unwrap_or(64),
+        match self.rust {
+            "f32" | "f64" => 0,
+            "bool" => 1,
+            _ => 8 * self.wide_size() as i64,
         }
     }
 }

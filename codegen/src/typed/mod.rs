@@ -5,6 +5,7 @@ mod c;
 mod passing;
 mod rust;
 mod types;
+mod wide;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -16,6 +17,7 @@ use crate::provider::preprocess::{prelude, preprocess};
 use crate::provider::{self, Declarations, MAX_ARGUMENTS, Parameter, Probe};
 pub(crate) use passing::Passing;
 pub(crate) use types::{Base, Shape, Type, Types};
+use wide::{WideLayouts, Widening};
 
 /// A provider file, read and checked.
 ///
@@ -28,6 +30,7 @@ pub(crate) use types::{Base, Shape, Type, Types};
 pub struct ProviderFile {
     declarations: Declarations,
     types: Types,
+    layouts: WideLayouts,
 }
 
 impl ProviderFile {
@@ -53,7 +56,8 @@ impl ProviderFile {
             let name = probe.macro_name(provider);
             [format!("{name}_ENABLED"), name]
         })?;
-        Ok(Self { types: Types::new(&declarations.definitions, HashSet::new()), declarations })
+        let types = Types::new(&declarations.definitions, HashSet::new());
+        Ok(Self { layouts: WideLayouts::of(&types), types, declarations })
     }
 
     /// The provider and name of each probe.
@@ -76,6 +80,42 @@ impl ProviderFile {
         self.declarations.probes().map(move |(_, probe)| {
             probe.parameters.iter().map(|one| (one.name.as_deref(), kind(one))).collect()
         })
+    }
+
+    /// A line for each struct after which arguments may have other slots on 32-bit targets.
+    #[doc(hidden)]
+    pub fn warnings(&self) -> Vec<String> {
+        let (records, mut warnings) = (self.record_names(), Vec::new());
+        for (_, probe) in self.declarations.probes() {
+            for parameter in probe.parameters.split_last().map_or(&[][..], |(_, rest)| rest) {
+                if let Ok(Passing::BySize(parsed)) = self.passing_of(parameter)
+                    && let Base::Named(name) = &parsed.base
+                    && records.contains(name)
+                    && !self.layouts.knows(&parsed)
+                {
+                    warnings.push(format!(
+                        "{}:{}: the layout of `{}` is left to the compiler, so on 32-bit targets \
+                         the arguments after it may have other slots; pass it last, or its address",
+                        parameter.at.file,
+                        parameter.at.line,
+                        parameter.type_text()
+                    ));
+                }
+            }
+        }
+        warnings
+    }
+
+    /// The tags and typedefs that the provider shows to be structs or unions.
+    fn record_names(&self) -> HashSet<&String> {
+        let is_keyword = |word: &String| word == "struct" || word == "union";
+        let parameters = self.declarations.probes().flat_map(|(_, probe)| &probe.parameters);
+        let definitions = || self.declarations.definitions.iter().map(|one| &one.words);
+        let pairs =
+            definitions().chain(parameters.map(|one| &one.words)).flat_map(|all| all.windows(2));
+        let tags = pairs.filter(|pair| is_keyword(&pair[0])).map(|pair| &pair[1]);
+        let records = definitions().filter(|words| words.iter().take(3).any(is_keyword));
+        tags.chain(records.flat_map(|words| types::typedef_names(words))).collect()
     }
 
     /// A self-contained header for C and C++.
@@ -127,6 +167,11 @@ impl ProviderFile {
             all.push((parameter, passing));
         }
         Ok(all)
+    }
+
+    fn widening(&self, passing: &Passing) -> Option<Widening> {
+        let Passing::BySize(parsed) = passing else { return None };
+        self.layouts.widening(parsed, &self.types)
     }
 
     fn passing_of(&self, parameter: &Parameter) -> Result<Passing> {

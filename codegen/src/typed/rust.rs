@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::types::{Base, Shape, Type, Types};
-use super::{Passing, ProviderFile};
+use super::{Passing, ProviderFile, Widening};
 use crate::comment::rust_comment;
 use crate::error::{Location, Result};
 use crate::provider::declarator::TAGS;
@@ -48,12 +48,18 @@ struct Writer<'a> {
     file: &'a ProviderFile,
     /// The names in the module of types. A pointer to any other type is to `c_void`.
     known: HashSet<&'a str>,
+    /// The names of all fields there, if they are bindgen's.
+    bound_fields: Option<HashSet<&'a str>>,
 }
 
 /// `bindings` are from bindgen.
 pub(super) fn module(file: &ProviderFile, bindings: Option<&str>) -> Result<String> {
-    let known = bindings.map_or_else(|| mirrored(&file.types), defined_in);
-    let writer = Writer { file, known };
+    let known = match bindings {
+        Some(bindings) => words_after(&["struct", "union", "type", "as"], bindings),
+        None => mirrored(&file.types),
+    };
+    let bound_fields = bindings.map(|bindings| words_after(&["pub"], bindings));
+    let writer = Writer { file, known, bound_fields };
     let types = match bindings {
         Some(bindings) => bindings.to_owned(),
         None => writer.check_definitions().map(|()| writer.definitions())?,
@@ -88,14 +94,10 @@ pub(super) fn module(file: &ProviderFile, bindings: Option<&str>) -> Result<Stri
     Ok(text)
 }
 
-fn defined_in(bindings: &str) -> HashSet<&str> {
+fn words_after<'a>(keywords: &[&str], bindings: &'a str) -> HashSet<&'a str> {
     let words = bindings.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
     let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-    words
-        .windows(2)
-        .filter(|pair| matches!(pair[0], "struct" | "union" | "type" | "as"))
-        .map(|pair| pair[1])
-        .collect()
+    words.windows(2).filter(|pair| keywords.contains(&pair[0])).map(|pair| pair[1]).collect()
 }
 
 /// The types whose layout we know: those that contain only such types.
@@ -216,9 +218,36 @@ impl Writer<'_> {
         shapes.map(item).collect::<Vec<_>>().join("\n")
     }
 
+    /// bindgen puts `_` after a name that it keeps. So does our header, until the name is free.
+    fn field(&self, name: &str) -> String {
+        let Some(bound) = &self.bound_fields else { return identifier(name) };
+        if bound.contains(name) && !KEYWORDS.contains(&name) {
+            return name.to_owned();
+        }
+        let mut longer = (1..).map(|count| name.to_owned() + &"_".repeat(count));
+        let definitions = &self.file.declarations.definitions;
+        let is_free = |one: &String| definitions.iter().all(|own| !own.words.contains(one));
+        let from_header = longer.find(is_free).filter(|one| bound.contains(&**one));
+        from_header.unwrap_or_else(|| format!("{name}_"))
+    }
+
+    /// The statement that puts the struct `name` into words, where it would be smaller than those.
+    fn widened(&self, name: &str, Widening { words, pieces }: &Widening) -> String {
+        let mut text = format!(
+            "        #[cfg(target_pointer_width = \"32\")]\n        \
+             let {name} = ::usdt_sys::__private::Widened::<{words}>::ZERO"
+        );
+        for piece in pieces {
+            let method = if piece.is_signed_word { "with_signed" } else { "with" };
+            let (offset, access) = (piece.offset, piece.access(|field| self.field(field)));
+            text += &format!(".{method}::<{offset}, _>({name}{access})");
+        }
+        text + ";\n"
+    }
+
     fn functions(&self, provider: &Provider, probe: &Probe) -> Result<String> {
         let (mut parameters, mut arguments) = (Vec::new(), String::new());
-        let mut names = Namespace::default();
+        let (mut names, mut statements) = (Namespace::default(), String::new());
         for (index, (parameter, passing)) in self.file.passing(probe)?.into_iter().enumerate() {
             let name = parameter.name.as_deref().map_or_else(|| format!("arg{index}_"), identifier);
             names.claim(name.clone(), &parameter.at)?;
@@ -240,6 +269,7 @@ impl Writer<'_> {
                 }
                 Passing::BySize(parsed) => (spell(parsed), "@by_size "),
             };
+            statements.extend(self.file.widening(&passing).map(|how| self.widened(&name, &how)));
             parameters.push(format!("{name}: {rust}"));
             let label = parameter.name.clone().unwrap_or_default();
             arguments += &format!(
@@ -260,7 +290,7 @@ impl Writer<'_> {
         Ok(format!(
             "{docs}    #[inline(always)]
     pub fn {function}({parameters}) {{
-        ::usdt_sys::probe!({names}{arguments});
+{statements}        ::usdt_sys::probe!({names}{arguments});
     }}
 
     /// Whether `{name}` is being traced.
@@ -285,4 +315,22 @@ fn enumeration(name: &str, integer: &str, values: &[(String, i64)]) -> String {
         format!("    pub const {}: {integer} = {value};\n", identifier(item))
     };
     alias.into_iter().chain(values.iter().map(constant)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_widened_struct_has_its_fields_read_by_bindgens_names() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("p.d");
+        let provider = "struct s { void *linux; short linux_, type, plain; }; provider a { probe b(struct s v); };";
+        std::fs::write(&path, provider).unwrap();
+        let bindings = "pub struct s { pub linux__: *mut u8, pub linux_: i16, pub type_: i16, pub plain: i16 }";
+        let text = module(&ProviderFile::read(&path, &[]).unwrap(), Some(bindings)).unwrap();
+        for piece in ["0, _>(v.linux__)", "8, _>(v.linux_)", "10, _>(v.type_)", "12, _>(v.plain)"] {
+            assert!(text.contains(piece), "{piece} in {text}");
+        }
+    }
 }

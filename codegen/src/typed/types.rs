@@ -265,7 +265,7 @@ impl Types {
 }
 
 /// The names that a typedef may declare, without reading it: the last, or those after its braces.
-fn typedef_names(words: &[String]) -> impl Iterator<Item = &String> {
+pub(super) fn typedef_names(words: &[String]) -> impl Iterator<Item = &String> {
     let start = match words.iter().rposition(|word| word == "}") {
         _ if words.first().is_none_or(|word| word != "typedef") => words.len(),
         Some(close) => close,

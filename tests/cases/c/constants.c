@@ -5,6 +5,7 @@
 // On arm64 they are in registers when unoptimised, and so is the lowest, which gdb misreads.
 //@ note(aarch64, !O0): constants:large 4@* -8@x* 8@-1 8@1311768467463790320 8@0
 //@ note(aarch64, !O0): constants:small -4@0 -4@-5 1@* -2@-32768 1@1 -4@2
+//@ note(riscv64|s390x): constants:large /^\S+ -8@[%a-z]/
 //@ expect: constants:small 0 -5 200 -32768 1 2
 //@ expect: constants:large 4294967295 -9223372036854775808 18446744073709551615 0x123456789abcdef0 0
 //@ expect: constants:zero 0x8000000000000000

@@ -29,6 +29,9 @@ mod scalars;
 pub mod text;
 mod time;
 mod verdict;
+#[cfg(target_pointer_width = "32")]
+#[doc(hidden)]
+pub mod widened;
 
 pub use by_value::ByValue;
 pub use formatted::Formatted;

@@ -1,7 +1,7 @@
 //! The forms that tracers misread on an architecture.
 
 pub(crate) struct Quirks {
-    /// A constant that has to go in a register.
+    /// A constant that has to go in a register. The table's `immediate` must pass it over too.
     pub misread_constant: Option<i64>,
     /// Whether a slot of 1, 2 or 4 bytes has to be widened to 8.
     pub widens: bool,

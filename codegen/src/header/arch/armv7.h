@@ -8,10 +8,12 @@
  * can make any function Thumb, so the assembler tells by the size of an instruction. The word is
  * `sub pc, pc, #3`, which goes on to the next instruction as Thumb. */
 #define USDT_ARCH_STATEMENTS_ \
-	7872: USDT_NOP; .if . - 7872b == 2; \
-	.balign 4; bx pc; nop; .arm; 7872: USDT_NOP; .inst 0xe24ff003; .thumb; .endif;
+	7872: USDT_NOP; .if . - 7872b == 2; USDT_SDT_AS_IS_(".balign 4", "bx pc", "nop", ".arm") \
+	7872: USDT_NOP; USDT_SDT_AS_IS_(".inst 0xe24ff003", ".thumb") .endif;
+/* C has the same as a string, since quoting those tokens would expand the user's macros in them. */
 #define USDT_ARCH_FOR_GAS_OR_(around, other) \
-	".ifdef .gasversion.\n" around USDT_TEXT_(USDT_ARCH_STATEMENTS_) "\n" around ".else\n" other ".endif\n"
+	".ifdef .gasversion.\n" around "7872: " USDT_TEXT_(USDT_NOP) "\n.if . - 7872b == 2\n.balign 4\nbx pc\nnop\n.arm\n" \
+	"7872: " USDT_TEXT_(USDT_NOP) "\n.inst 0xe24ff003\n.thumb\n.endif\n" around ".else\n" other ".endif\n"
 
 /* In inline assembly, LLVM knows sizes too late for .if, but not for .org, which here writes each
  * byte once in Thumb code and else not at all. Its own padding is wrong in a file of both modes. */

@@ -12,10 +12,10 @@
 	".reloc 7872b, R_386_NONE, 7875b\n.endif\n.endr\n"
 #ifdef __ASSEMBLER__
 #define USDT_ARCH_KEEP_APART_STATEMENTS_ \
-	.ifndef .Lusdt.sites; .set .Lusdt.sites, 0; .endif; .set .Lusdt.sites, .Lusdt.sites + 1; \
-	.irp bit,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19; .if (.Lusdt.sites >> \bit) & 1; \
-	.pushsection ".bss.usdt.site.\bit", "aw?", "nobits"; 7875: .skip 1; .popsection; \
-	.reloc 7872b, R_386_NONE, 7875b; .endif; .endr;
+	.ifndef .Lusdt_sites; .Lusdt_sites = 0; .endif; .Lusdt_sites = .Lusdt_sites + 1; \
+	.irp _usdt_bit,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19; .if (.Lusdt_sites >> \_usdt_bit) & 1; \
+	.pushsection ".bss.usdt.site.\_usdt_bit", "aw?", "nobits"; 7875: .space 1; .popsection; \
+	USDT_SDT_RELOCATE_(7872b, 7875b) .endif; .endr;
 #endif
 
 /* With the block's address that makes five registers, and some functions have no more to give. */

@@ -3,6 +3,9 @@
 #define USDT_ARCH_PAGE_ USDT_TEXT_(USDT_ARCH_PAGE_BYTES_)
 #define USDT_ARCH_NO_RELOCATION_ "R_RISCV_NONE"
 
+/* gdb reads the constant -2^63, which is also the bits of -0.0, as one more than it is. */
+#define USDT_ARCH_AVOIDS_LOWEST_
+
 /* Older clangs may choose the register zero, which no tracer knows. */
 #define USDT_ARCH_VALUE_(operand) \
 	".ifc zero,%" operand "\n.ascii \"0\"\n.else\n.ascii \"%" operand "\"\n.endif\n"

@@ -65,7 +65,11 @@ namespace usdt_private_ {
 struct usdt_cell_ {
 	__UINT64_TYPE__ usdt_bits_;
 	__attribute__((__always_inline__)) explicit usdt_cell_(__UINT64_TYPE__ usdt_x_) : usdt_bits_(usdt_x_) {}
-	__attribute__((__always_inline__)) __UINT64_TYPE__ &usdt_place_() { return usdt_bits_; }
+	/* Under -fpack-struct, gcc binds no reference to the field itself. */
+	__attribute__((__always_inline__)) __UINT64_TYPE__ &usdt_place_()
+	{
+		return *static_cast<__UINT64_TYPE__ *>(static_cast<void *>(this));
+	}
 };
 }
 }

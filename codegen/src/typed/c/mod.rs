@@ -8,10 +8,12 @@ mod spelling;
 use std::fmt::Write;
 
 use super::types::{Base, Type};
-use super::{Passing, ProviderFile};
+use super::{Passing, ProviderFile, Widening};
 use crate::comment::c_comment;
 use crate::error::Result;
-use crate::header::{KINDS, TRAITS, TYPED, UNSUPPORTED, engine, semaphore_symbol, signature_entry};
+use crate::header::{
+    KINDS, TRAITS, TYPED, UNSUPPORTED, WIDENED, engine, semaphore_symbol, signature_entry,
+};
 use crate::provider::declarator::{QUALIFIERS, specifiers_length, spell};
 use crate::provider::{Definition, Parameter, Probe, Provider};
 use roles::Role;
@@ -83,7 +85,7 @@ pub(super) fn header(file: &ProviderFile) -> Result<String> {
     let body = [PRELUDE, &includes, &translator.spelling.definitions(), &body].concat();
     Ok(format!(
         "/* Written by `usdt gen`. Edit the provider, not this file. */\n\
-         #ifndef USDT_GEN_{first}_H_\n#define USDT_GEN_{first}_H_\n\n{body}\n{}\n{UNSUPPORTED}\n{KINDS}\n{TRAITS}\n{TYPED}\n#endif\n",
+         #ifndef USDT_GEN_{first}_H_\n#define USDT_GEN_{first}_H_\n\n{body}\n{}\n{UNSUPPORTED}\n{KINDS}\n{TRAITS}\n{TYPED}\n{WIDENED}\n#endif\n",
         engine(),
     ))
 }
@@ -133,7 +135,9 @@ fn pointer_type(
     translator: &mut Translator<'_>,
 ) -> Result<String> {
     const ANY: &str = "const volatile void *";
-    if parsed.base == Base::Void && parsed.pointers == 1 {
+    // The header's `off_t` is an `int64_t`, which the program's need not be on a 32-bit target.
+    let is_to_offset = parameter.words.iter().any(|word| word == "off_t");
+    if is_to_offset || parsed.base == Base::Void && parsed.pointers == 1 {
         return Ok(ANY.to_owned());
     }
     let words = translator.parameter(parameter)?;
@@ -165,18 +169,19 @@ struct MacroParts {
 }
 
 impl MacroParts {
-    /// Adds one macro parameter of type `c`, and returns its number and name.
-    fn parameter(&mut self, label: &str, c: &str, declared: &str) -> (usize, String) {
+    /// Adds one macro parameter of type `c`. It returns its number and name, and the arguments of the
+    /// macro that declares it.
+    fn parameter(&mut self, label: &str, c: &str, declared: &str) -> (usize, String, String) {
         let number = self.names.len();
         let name = format!("usdt_arg{number}_");
-        self.declarations
-            .push(format!("USDT_DECLARED_({number}, {c}, {name}, \"{label} must be {declared}\")"));
+        let declaration = format!("{number}, {c}, {name}, \"{label} must be {declared}\"");
         self.names.push(name.clone());
-        (number, name)
+        (number, name, declaration)
     }
 
     fn scalar(&mut self, label: &str, c: &str, declared: &str) {
-        let (n, name) = self.parameter(label, c, declared);
+        let (n, name, declaration) = self.parameter(label, c, declared);
+        self.declarations.push(format!("USDT_DECLARED_({declaration})"));
         self.specs.push(format!("USDT_SCALAR_SPEC_({n})"));
         self.operands.push(format!("USDT_SCALAR_OPERANDS_({n}, {name})"));
         self.statements.push(format!("USDT_SCALAR_USE_({n}, {name})"));
@@ -185,9 +190,24 @@ impl MacroParts {
     }
 
     /// Returns the assembly for its kind.
-    fn by_size(&mut self, label: &str, c: &str, declared: &str) -> String {
-        let (n, name) = self.parameter(label, c, declared);
-        self.declarations.push(format!("USDT_SIZED_HOLD_({n}, {name})"));
+    fn by_size(
+        &mut self,
+        (label, c, declared): (&str, &str, &str),
+        widening: Option<Widening>,
+        spelling: &Spelling,
+    ) -> String {
+        let (n, name, declaration) = self.parameter(label, c, declared);
+        if let Some(Widening { words, pieces }) = widening {
+            self.declarations.push(format!("USDT_WIDENED_({declaration}, {words})"));
+            self.statements.extend(pieces.iter().map(|piece| {
+                let sort = if piece.is_signed_word { "SIGNED_" } else { "" };
+                let access = piece.access(|field| spelling.field(field));
+                format!("USDT_{sort}PIECE_({n}, {}, {access})", piece.offset)
+            }));
+        } else {
+            self.declarations.push(format!("USDT_DECLARED_({declaration})"));
+            self.declarations.push(format!("USDT_SIZED_HOLD_({n}, {name})"));
+        }
         self.statements.push(format!("USDT_SIZED_SPLIT_({n})"));
         self.specs.push(format!("USDT_SIZED_SPEC_({n})"));
         self.operands.push(format!("USDT_SIZED_OPERANDS_({n})"));
@@ -201,6 +221,7 @@ impl MacroParts {
         label: &str,
         parameter: &Parameter,
         passing: &Passing,
+        widening: Option<Widening>,
         translator: &mut Translator<'_>,
     ) -> Result<()> {
         let declared = parameter.type_text();
@@ -221,11 +242,10 @@ impl MacroParts {
             Passing::Pointer(parsed) => {
                 fixed("ptr", &[(&pointer_type(parameter, parsed, translator)?, &declared)])
             }
-            Passing::BySize(_) => self.by_size(
-                label,
-                &spell(&unqualified(&translator.parameter(parameter)?)),
-                &declared,
-            ),
+            Passing::BySize(_) => {
+                let c = spell(&unqualified(&translator.parameter(parameter)?));
+                self.by_size((label, &c, &declared), widening, &translator.spelling)
+            }
         };
         self.signature.push(format!("{kind} {}", signature_entry(parameter)));
         Ok(())
@@ -248,7 +268,7 @@ fn macros(
             "{name}: {}",
             parameter.name.clone().unwrap_or_else(|| format!("argument {}", index + 1))
         );
-        pieces.add(&label, parameter, &passing, translator)?;
+        pieces.add(&label, parameter, &passing, file.widening(&passing), translator)?;
         if pieces.operand_count > MAX_OPERANDS {
             return Err(parameter.at.error("too many arguments of types whose size is not known; define the numbers among them here"));
         }

@@ -86,6 +86,7 @@ pub(super) fn dialects_that_keep(name: &str) -> Option<&'static str> {
             Some("defined(__cplusplus) || __STDC_VERSION__ > 201710L")
         }
         _ if is_in(GNU_WORDS, name) => Some("defined(__cplusplus) || !defined(__STRICT_ANSI__)"),
+        "i386" => Some("defined(__i386__) && !defined(__STRICT_ANSI__)"),
         "typeof" => {
             Some("defined(__cplusplus) || !defined(__STRICT_ANSI__) || __STDC_VERSION__ > 201710L")
         }

@@ -54,15 +54,25 @@ impl Spelling {
         result
     }
 
+    /// A field's name, as [`words`](Self::words) has written it in its struct.
+    pub fn field(&self, name: &str) -> String {
+        dialects_that_keep(name).map_or_else(|| name.to_owned(), |_| self.stand_ins(name).0)
+    }
+
     /// A macro for `name`, which has `_` after it where `test` holds.
     fn renamed(&mut self, name: &str, test: &'static str) -> String {
+        let (alias, other) = self.stand_ins(name);
+        self.macros.insert(alias.clone(), (test, other, name.to_owned()));
+        alias
+    }
+
+    /// The macro for a name that some dialects refuse, and what those call it.
+    fn stand_ins(&self, name: &str) -> (String, String) {
         let mut other = format!("{name}_");
         while self.taken.contains(&other) {
             other.push('_');
         }
-        let alias = format!("USDT_NAME_{other}");
-        self.macros.insert(alias.clone(), (test, other, name.to_owned()));
-        alias
+        (format!("USDT_NAME_{other}"), other)
     }
 
     pub fn definitions(&self) -> String {

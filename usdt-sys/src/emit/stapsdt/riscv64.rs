@@ -2,7 +2,11 @@
 
 use crate::emit::quirks::Quirks;
 
-pub(crate) const QUIRKS: Quirks = Quirks::NONE;
+pub(crate) const QUIRKS: Quirks = Quirks {
+    // gdb reads this constant, which is also the bits of -0.0, as one more than it is.
+    misread_constant: Some(i64::MIN),
+    ..Quirks::NONE
+};
 
 #[doc(hidden)]
 #[macro_export]
@@ -16,7 +20,8 @@ macro_rules! __usdt_target {
                 options: [],
                 class: reg,
                 pointee: r#".ascii "@0(\register)""#,
-                immediate: ".elseif .Lusdt.place == 2\n.ascii \"\\constant\""
+                // The misread constant goes on to the register.
+                immediate: ".elseif .Lusdt.place == 2 && \\constant != 1 << 63\n.ascii \"\\constant\""
             }
             $($rest)*
         )
