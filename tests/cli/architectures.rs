@@ -42,16 +42,41 @@ fn libbpf_traces_on_i686() {
     traces_in_its_guest("i686", "libbpf");
 }
 
+/// This guest's stack is at addresses that a `long` has as negative.
+#[test]
+fn libbpf_reads_each_of_twelve_arguments_in_five_ways() {
+    let sandbox = Sandbox::new();
+    let expects = [r#""GET""#, r#"b"G""#, r#"b"GE""#, r#"b"GET""#, "7"]
+        .map(|value| format!("expect: a:b {}", [value; 12].join(" ")));
+    let body = format!(
+        r#"char s[] = "GET"; for (int i = 0; i < 5; i++) USDT(a, b, {});"#,
+        ["i < 4 ? (long)s : 7"; 12].join(", ")
+    );
+    sandbox.case("many.c", &expects.each_ref().map(String::as_str), &body);
+    sandbox.run("usdt test many.c --profile guests --arch i686").exits(0).says(&["1 passed"]);
+}
+
+/// A reader whose loop the verifier has to follow is too large for two of these programs.
+#[test]
+#[ignore = "it fetches one more tracer for a guest"]
+fn libbpf_reads_generated_probes_on_s390x() {
+    let (sandbox, cells) =
+        (Sandbox::new(), "--arch s390x --compiler rustc --opt O2 --tracer libbpf");
+    sandbox.run(&format!("usdt setup {cells}")).exits(0);
+    let run = sandbox.run(&format!("usdt test --random 38 --seed 17 --json {cells}")).exits(0);
+    assert_eq!(run.column("verdict"), ["pass"; 13]);
+}
+
 #[test]
 #[ignore = "it boots a guest once more for each of its tries"]
 fn on_riscv64_strings_load_only_where_bpf_is_compiled() {
     let sandbox = Sandbox::new();
-    sandbox.case("text.c", &[r#"expect: a:text "GET""#], r#"char s[] = "GET"; USDT(a, text, s);"#);
-    sandbox.case("number.c", &["expect: a:number 7"], "USDT(a, number, 7);");
-    let debians_default = "--kernel 6.12 --boot-option sysctl.net.core.bpf_jit_enable=0";
-    let cells = "number.c text.c --profile guests --arch riscv64";
-    let run = sandbox.run(&format!("usdt test --json {cells} {debians_default}")).exits(1);
-    assert_eq!(run.says(&["Error loading BPF program"]).column("verdict"), ["pass", "fail"]);
+    let directives = [r#"expect: a:text "GET""#, "tracer-flags(bpftrace): -v"];
+    sandbox.case("text.c", &directives, r#"char s[] = "GET"; USDT(a, text, s);"#);
+    let line = "usdt test text.c --profile guests --arch riscv64 --kernel 6.12 --boot-option";
+    let with = |setting| sandbox.run(&format!("{line} sysctl.net.core.bpf_jit_enable={setting}"));
+    with(1).exits(0).says(&["1 passed"]);
+    with(0).exits(1).says(&["requires BPF JIT compiler"]);
 }
 
 /// The architecture of each job that a workflow gets.

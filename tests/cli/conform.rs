@@ -106,3 +106,16 @@ fn any_spec_can_be_tried_and_a_bad_one_spoils_no_other() {
             .says(&["cannot try"]);
     }
 }
+
+#[test]
+fn a_tracer_that_runs_out_of_time_has_refused_nothing() {
+    let sandbox = Sandbox::new();
+    let matrix =
+        "compilers.gcc-12 = {}\ntracers.builtin = {}\ntimeouts = { run = 2, tracer = 3 }\n";
+    // This is the real gdb, but it never ends once it has been given a program.
+    let lingering = "#!/bin/sh\ngdb \"$@\"\ncase $* in *0.gdb*) exec sleep 600; esac";
+    sandbox.write("matrix.toml", matrix).script("gdb", lingering);
+    let run = sandbox.run("usdt conform --json --tracer ./gdb --spec 8@%rdx --spec 8@x2");
+    let run = run.exits(2).says(&[&format!("is left out on {NATIVE}: gdb timed out")]);
+    assert!(run.rows().is_empty());
+}

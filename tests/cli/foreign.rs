@@ -14,19 +14,16 @@ use crate::traced;
 const SUITES: [(&str, &str); 4] =
     [("all", ""), ("sites", ""), ("alone", ""), ("captures", "--skip the_manual_shows")];
 
-/// One cell in the guest. Its tracer is the first that Debian has there, and is given nothing to do.
+/// One cell in the guest. Its tracer is one that `scripts/test` sets up, and is given nothing to do.
 fn plan(case: &Path, architecture: &str) -> Plan {
-    let with = |tracer: &str| {
-        let mut choices = Choices::default();
-        choices.architectures = vec![architecture.parse().unwrap()];
-        choices.compilers = vec!["rustc".to_owned()];
-        choices.opts = vec!["O0".parse().unwrap()];
-        choices.tracers = vec![tracer.to_owned()];
-        choices.always_guest = true;
-        let cases = Case::at([case]).unwrap();
-        Plan::of(&Matrix::load(Path::new("matrix.toml")).unwrap(), cases, choices)
-    };
-    with("bpftrace").or_else(|_| with("libbpf")).unwrap()
+    let mut choices = Choices::default();
+    choices.profile = Some("guests".to_owned());
+    choices.architectures = vec![architecture.parse().unwrap()];
+    choices.compilers = vec!["rustc".to_owned()];
+    choices.opts = vec!["O0".parse().unwrap()];
+    choices.always_guest = true;
+    let cases = Case::at([case]).unwrap();
+    Plan::of(&Matrix::load(Path::new("matrix.toml")).unwrap(), cases, choices).unwrap()
 }
 
 /// The compilers that the harness has for an architecture.

@@ -50,3 +50,12 @@ fn the_semaphore_and_the_dead_site_of_an_assembly_file_are_sound_under_every_lin
     let run = sandbox.run("usdt test cases --json --tracer bpftrace-0.23").exits(0);
     assert_eq!(run.column("verdict"), ["pass"; 4]);
 }
+
+#[test]
+fn a_case_whose_includes_would_cost_it_its_semaphores_is_told_so() {
+    let sandbox = Sandbox::new();
+    let case = "//@ expect: a:b\n#include <sys/sdt.h>\n#include \"usdt.h\"\n\
+        int main(void) { if (USDT_IS_ACTIVE(a, b)) USDT(a, b); }";
+    let run = sandbox.write("case.c", case).test(&["case.c", "--header", "usdt-sdt"]);
+    run.exits(1).says(&["include usdt.h before sys/sdt.h"]);
+}

@@ -6,6 +6,8 @@ use crate::model::{Abi, Observed};
 pub(crate) struct Fields {
     all: Vec<Field>,
     abi: Abi,
+    /// The size of the slot of a larger struct that they lie in. They need not reach its end.
+    slot_size: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,19 +24,19 @@ impl Fields {
         let fields = groups.into_iter().flat_map(|((signed, size), values)| {
             values.into_iter().map(move |value| Field { offset: 0, signed, size, value })
         });
-        let unplaced = Self { all: fields.collect(), abi: Abi::default() };
+        let unplaced = Self { all: fields.collect(), abi: Abi::default(), slot_size: None };
         let fits = |field: &Field| field.extend(field.value as u64) == field.value;
         unplaced.all.iter().all(fits).then(|| unplaced.laid_out(Abi::default()))
     }
 
     pub(super) fn of_bytes(bytes: &[u8], abi: Abi) -> Self {
         let all = bytes.iter().enumerate().map(|(offset, &byte)| Field::byte(offset, byte));
-        Self { all: all.collect(), abi }
+        Self { all: all.collect(), abi, slot_size: None }
     }
 
     /// The same fields where C puts them under `abi`.
     pub fn laid_out(&self, abi: Abi) -> Self {
-        let mut fields = Self { all: Vec::new(), abi };
+        let mut fields = Self { all: Vec::new(), abi, ..*self };
         for &field in &self.all {
             let offset = fields.size().next_multiple_of(field.size.min(abi.widest_alignment));
             fields.all.push(Field { offset, ..field });
@@ -56,7 +58,7 @@ impl Fields {
             start = slot.end;
             let within = self.all.iter().filter(|field| slot.contains(&field.offset));
             let all = within.map(|&field| Field { offset: field.offset - slot.start, ..field });
-            Self { all: all.collect(), abi: self.abi }
+            Self { all: all.collect(), abi: self.abi, slot_size: Some(size) }
         };
         Some(sizes.iter().map(take_slot).collect())
     }
@@ -74,7 +76,8 @@ impl Fields {
 
     /// The bytes of an argument that should be these fields.
     pub fn bytes_of(&self, argument: &Observed) -> Vec<u8> {
-        argument.value(self.padded_size().next_power_of_two(), self.abi.byte_order)
+        let size = self.slot_size.unwrap_or_else(|| self.padded_size());
+        argument.value(size.next_power_of_two(), self.abi.byte_order())
     }
 
     pub fn matches(&self, bytes: &[u8]) -> bool {
@@ -92,7 +95,7 @@ impl Fields {
 
     fn read(&self, field: &Field, bytes: &[u8]) -> Option<i128> {
         let own = bytes.get(field.offset..field.offset + field.size)?;
-        Some(field.extend(self.abi.byte_order.decode(own)))
+        Some(field.extend(self.abi.byte_order().decode(own)))
     }
 }
 

@@ -32,7 +32,7 @@ impl Sizes {
 
 impl Size {
     fn matches(&self, slot: &Slot<'_>, abi: Abi) -> bool {
-        let bytes = self.bytes.unwrap_or(abi.word_size).max(abi.narrowest_slot);
+        let bytes = self.bytes.unwrap_or(abi.word_size()).max(abi.narrowest_slot());
         let place = match slot.operand {
             Operand::Register(_) => "register",
             Operand::Immediate(_) => "constant",

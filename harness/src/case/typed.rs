@@ -68,7 +68,7 @@ fn present(text: &str, argument: &Argument, abi: Abi) -> Result<Vec<Value>, Stri
         }
         Kind::Ipv4 => {
             let octets = text.trim_matches('"').parse().ok().map(|ip: Ipv4Addr| ip.octets());
-            (octets.map(|octets| words(&[abi.byte_order.decode(&octets)])), "an IPv4 address")
+            (octets.map(|octets| words(&[abi.byte_order().decode(&octets)])), "an IPv4 address")
         }
         Kind::Ip => (address::<IpAddr>(text), "an IP address"),
         Kind::Socket => (address::<SocketAddr>(text), "an IP address and a port"),
@@ -79,6 +79,10 @@ fn present(text: &str, argument: &Argument, abi: Abi) -> Result<Vec<Value>, Stri
         Kind::Json if text.starts_with('b') => (quoted(text).map(slice), "JSON"),
         Kind::Json => (Some(slice(text.into())), "JSON"),
         Kind::Struct => (by_value(text, argument, abi), "{i32 1 2} or b\"bytes\", of its size"),
+        // A provider's struct of up to 8 bytes has the kind of its enums.
+        Kind::Number if text.starts_with('{') => {
+            (by_value(text, argument, abi), "{i32 1 2}, of its size")
+        }
         // Without a type, a slot may as well hold an address.
         Kind::Number if argument.type_name != Parameter::PLAIN.type_name => {
             let integer =
@@ -140,6 +144,8 @@ fn address<T: std::str::FromStr + ToString>(text: &str) -> Option<Vec<Value>> {
 }
 
 fn by_value(text: &str, argument: &Argument, abi: Abi) -> Option<Vec<Value>> {
+    // Only a provider's struct takes two slots, and it lies in them as on 64-bit targets.
+    let abi = if argument.layouts.len() == 2 { Abi { widest_alignment: 8, ..abi } } else { abi };
     let fields = match plain(text)? {
         Value::Inline(fields) => fields.laid_out(abi),
         Value::Bytes(bytes) | Value::String(bytes) => Fields::of_bytes(&bytes, abi),
@@ -147,8 +153,8 @@ fn by_value(text: &str, argument: &Argument, abi: Abi) -> Option<Vec<Value>> {
     };
     let mut sizes = Vec::from_iter(argument.layouts.iter().map(|layout| layout.size as usize));
     // A slot that may have been widened holds the value in its low bits.
-    if sizes == [abi.narrowest_slot] {
-        sizes[0] = fields.padded_size().next_power_of_two().min(abi.narrowest_slot);
+    if sizes == [abi.narrowest_slot()] {
+        sizes[0] = fields.padded_size().next_power_of_two().min(abi.narrowest_slot());
     }
     Some(fields.spread(&sizes)?.into_iter().map(Value::Inline).collect())
 }

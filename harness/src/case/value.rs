@@ -165,7 +165,7 @@ mod tests {
     #[test]
     fn fields_follow_the_byte_order_and_the_alignment_of_the_program() {
         let [value] = Value::parse_list("&{u16 258, i64 -2}").unwrap().try_into().unwrap();
-        let big = Abi { byte_order: usdt_notes::ByteOrder::Big, ..Abi::default() };
+        let big = Abi { architecture: usdt_notes::Architecture::S390x, ..Abi::default() };
         let Value::Pointee(fields) = value.laid_out(big) else { panic!("{value:?}") };
         assert!(fields.matches(b"\x01\x02......\xff\xff\xff\xff\xff\xff\xff\xfe"));
         let packed = Abi { widest_alignment: 4, ..Abi::default() };

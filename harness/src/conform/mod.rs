@@ -195,7 +195,8 @@ impl Reading {
             (None, _) => Effect::Ok,
             (Some(failure), _) => match failure.stage {
                 Stage::Events => Effect::Wrong,
-                Stage::Attach | Stage::Trace => Effect::Refused,
+                // A tracer that runs out of time on a slow machine has refused nothing.
+                Stage::Attach | Stage::Trace if !outcome.ran_out_of_time => Effect::Refused,
                 _ => {
                     return Err(format!("{}\n{}", failure.message, failure.found));
                 }

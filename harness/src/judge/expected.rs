@@ -143,7 +143,7 @@ fn holds(value: &Value, event: &Event, slot: usize, notes: &Notes) -> bool {
     let observed = event.arguments.get(slot).unwrap_or(&unread);
     let pointee = value.pointee_size().and_then(|size| observed.bytes.get(&size));
     // A failed read gives zeros, which would match an empty value whatever the argument was.
-    let is_address = observed.word.is_some_and(|word| USER_ADDRESSES.contains(&word));
+    let is_address = observed.word.is_some_and(|word| is_user_address(word, notes.abi));
     match value {
         Value::Any => true,
         Value::Integer(value) => integers(event, slot, notes).contains(value),
@@ -154,6 +154,15 @@ fn holds(value: &Value, event: &Event, slot: usize, notes: &Notes) -> bool {
         Value::Pointee(fields) => is_address && pointee.is_some_and(|bytes| fields.matches(bytes)),
         Value::Inline(fields) => fields.matches(&fields.bytes_of(observed)),
     }
+}
+
+fn is_user_address(word: u64, abi: Abi) -> bool {
+    // An address that a 32-bit program has cast to `long` may be negative.
+    let address = match i32::try_from(word.cast_signed()) {
+        Ok(narrow) if abi.word_size() == 4 => narrow.cast_unsigned().into(),
+        _ => word,
+    };
+    USER_ADDRESSES.contains(&address)
 }
 
 /// What the tracer's 64 bits mean. The note says whether they are signed; they can mean either

@@ -125,7 +125,7 @@ fn fits(expectation: &Expectation, site: &[Slot<'_>], notes: &Notes) -> bool {
         && values.iter().zip(site).all(|(value, slot)| match (value, slot.layout) {
             (Value::Inline(fields), Some(layout)) => {
                 let size = fields.laid_out(notes.abi).padded_size();
-                [size, size.max(notes.abi.narrowest_slot)].contains(&(layout.size as usize))
+                [size, size.max(notes.abi.narrowest_slot())].contains(&(layout.size as usize))
             }
             _ => true,
         })

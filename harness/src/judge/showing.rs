@@ -77,7 +77,7 @@ fn by_type(event: &Event, argument: &Argument, abi: Abi) -> Option<String> {
             return Some(format!("{time:?}"));
         }
         (Kind::Ipv4, _) => {
-            let octets = abi.byte_order.encode(u32::try_from(low).ok()?.into(), 4);
+            let octets = abi.byte_order().encode(u32::try_from(low).ok()?.into(), 4);
             Typed::Ip(<[u8; 4]>::try_from(octets).ok()?.into())
         }
         (Kind::Number, layout) if layout.signed && argument.none.is_some() => {

@@ -19,7 +19,7 @@ mod trace;
 mod verdict;
 mod wording;
 
-pub(crate) use abi::Abi;
+pub(crate) use abi::{Abi, MOST_SLOTS};
 pub(crate) use argument::Argument;
 pub(crate) use attach_point::{AttachPoint, FilePart};
 pub(crate) use clause::{Braces, Clause};

@@ -115,6 +115,9 @@ pub struct Outcome {
     /// Where the time went.
     #[serde(skip)]
     pub times: Times,
+    /// Whether a deadline has ended its trace. This is not kept, as no failure is.
+    #[serde(skip)]
+    pub(crate) ran_out_of_time: bool,
 }
 
 impl Outcome {

@@ -124,6 +124,19 @@ impl Problem {
         matches!(self.cause, Cause::Unobservable(_))
     }
 
+    /// Whether a deadline has ended the tracer or the program that it traced.
+    pub fn ran_out_of_time(&self) -> bool {
+        use TracerFault::*;
+        match self.cause {
+            Cause::TracedExit(exit)
+            | Cause::Tracer(_, EndedBeforeAttaching(Some(exit)))
+            | Cause::Tracer(_, CannotList(exit) | Hung(exit) | Died(exit)) => {
+                exit.may_be_deadline()
+            }
+            _ => false,
+        }
+    }
+
     pub fn stage(&self) -> Stage {
         use TracerFault::*;
         match &self.cause {

@@ -2,8 +2,9 @@
 
 use fastrand::Rng;
 
+use crate::model::MOST_SLOTS;
+
 const PROBES_PER_PROGRAM: usize = 8;
-const MOST_SLOTS: usize = 12;
 /// What bpftrace reads before 0.24 on most architectures.
 const OLD_SLOTS: usize = 6;
 /// What it reads on all that it has a parser for.
@@ -135,7 +136,7 @@ impl Probe {
             is_gated: rng.u8(0..4) == 0,
             is_inlined: rng.u8(0..4) == 0,
         };
-        let most = if rng.u8(0..4) == 0 { MOST_SLOTS } else { OLD_SLOTS };
+        let most = if rng.u8(0..4) == 0 { MOST_SLOTS as usize } else { OLD_SLOTS };
         probe.arguments = (0..rng.u8(1..=most as u8)).map(|_| Argument::draw(rng)).collect();
         while probe.slots(language).len() > most {
             probe.arguments.pop();

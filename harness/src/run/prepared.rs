@@ -119,5 +119,6 @@ fn blank_outcome(plan: &Plan, cell: &Cell) -> Outcome {
         repeat: plan.repeat_command(cell, &cell.case.selector),
         cached: Some(false),
         times: Times::default(),
+        ran_out_of_time: false,
     }
 }

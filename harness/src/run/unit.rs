@@ -166,7 +166,8 @@ impl<'a> Attempt<'a> {
             // The script is only a convenience, so a full disk must not hide the verdict.
             let _ = cell.tools.tracer.write_script(&self.task().request, folder);
         }
-        let outcome = Outcome { verdict, reason, failure, folder, ..self.outcome };
+        let ran_out_of_time = self.result.is_err_and(|problem| problem.ran_out_of_time());
+        let outcome = Outcome { verdict, reason, failure, folder, ran_out_of_time, ..self.outcome };
         // A failure is never kept: it may have been a fluke, and its folder is wanted.
         if matches!(verdict, Verdict::Pass | Verdict::Xfail)
             && session.results.is_in_use()

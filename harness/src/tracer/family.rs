@@ -13,10 +13,7 @@ use crate::base::process::{Command, find_program};
 use crate::base::version::Version;
 use crate::host::{Cache, Missing, Root};
 use crate::machine::Job;
-use crate::model::{Problem, Situation, Trace};
-
-/// No header writes a probe with more.
-pub(super) const MOST_SLOTS: u32 = 12;
+use crate::model::{MOST_SLOTS, Problem, Situation, Trace};
 
 pub(crate) trait TracerFamily: Sync + RefUnwindSafe {
     /// Its word in `matrix.toml` and in conditions.

@@ -91,7 +91,9 @@ impl Tracer {
         let identity = |answer: &RunResult| {
             let found = Identity::parse(&String::from_utf8_lossy(&answer.stdout));
             found.filter(|_| answer.status == 0).ok_or_else(|| {
-                Problem::breakdown(format!("`{} --version` gives no version", self.command.line()))
+                let ending = answer.bad_exit().map(|exit| format!(": it {exit}"));
+                let (line, ending) = (self.command.line(), ending.unwrap_or_default());
+                Problem::breakdown(format!("`{line} --version` gives no version{ending}"))
                     .found(answer.printed())
             })
         };

@@ -1,7 +1,7 @@
 // A narrow argument is the low part of a register, and the rest may hold anything.
 //@ only: gcc, O2
 //@ expect: demo:low 251 7
-//@ xfail(gdb=16): events /demo:low 5 / -- gdb 16 silently negates a narrow argument whose whole register is a large negative number
+//@ xfail(gdb=16, bits=64): events /demo:low 5 / -- gdb 16 silently negates a narrow argument whose whole register is a large negative number
 //@ xfail(perf): events /low 251 \*/ -- perf silently drops a constant
 #include <stdint.h>
 

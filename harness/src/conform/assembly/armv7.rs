@@ -20,7 +20,7 @@ pub(super) const ASSEMBLY: Assembly = Assembly {
         ("thumb site", "-mthumb -DPAST_A_WORD=0"),
         ("unaligned thumb site", "-mthumb -DPAST_A_WORD=2"),
     ],
-    families_without_parser: &["bcc", "bpftrace", "perf"],
+    families_without_parser: &["bcc", "bpftrace", "libbpf", "perf"],
 };
 
 const STACK_POINTER: u8 = 13;

@@ -14,7 +14,8 @@ pub(super) const ASSEMBLY: Assembly = Assembly {
     families_without_parser: &["libbpf"],
 };
 
-const STACK_POINTER: u8 = 1;
+/// The stack pointer and the thread pointer, without which gdb cannot tell the thread.
+const KEPT: [u8; 2] = [1, 13];
 
 fn function(placement: &Placement<'_>, site: &str) -> Result<String, String> {
     // The ABI leaves 288 bytes below the stack pointer to a function that calls no other.
@@ -28,8 +29,7 @@ fn function(placement: &Placement<'_>, site: &str) -> Result<String, String> {
             "lis {number}, {a}\nori {twice}, {b}\nsldi {twice}, 32\noris {twice}, {c}\nori {twice}, {d}\n"
         )
     };
-    let is_loaded =
-        |number: &u8| *number != STACK_POINTER || placement.general.contains_key(number);
+    let is_loaded = |number: &u8| !KEPT.contains(number) || placement.general.contains_key(number);
     let loads: String = (0..32).filter(is_loaded).map(load).collect();
     Ok(format!(
         "{}lis 3, usdt_saved@ha\nstd 1, usdt_saved@l(3)\n{loads}{site}\

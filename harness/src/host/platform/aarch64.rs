@@ -11,11 +11,11 @@ pub(super) const PLATFORM: Platform = Platform {
     loader: "lib/ld-linux-aarch64.so.1",
     usdt_sys_features: &[],
     widest_alignment: 8,
-    narrowest_slot: 1,
     returns: r"^ret$",
     long_nop: None,
     has_gold: true,
     lld: None,
+    gdb_settings: &[],
     github_runner: "ubuntu-24.04-arm",
     debian: Debian {
         name: "arm64",
@@ -44,7 +44,6 @@ pub(super) const PLATFORM: Platform = Platform {
     },
     bpf: Bpf {
         flags: &["--target=bpfel", "-D__TARGET_ARCH_arm64", "-D__aarch64__"],
-        has_callbacks: true,
         registers: "unsigned long regs[31], sp, pc, pstate;",
         argument_registers: 8,
         is_slow_to_parse: false,

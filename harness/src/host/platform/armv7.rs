@@ -11,11 +11,11 @@ pub(super) const PLATFORM: Platform = Platform {
     loader: "lib/ld-linux-armhf.so.3",
     usdt_sys_features: &[],
     widest_alignment: 8,
-    narrowest_slot: 1,
     returns: r"^(bx lr|pop \{.*pc\})",
     long_nop: None,
     has_gold: true,
     lld: None,
+    gdb_settings: &[],
     github_runner: "ubuntu-24.04",
     debian: Debian {
         name: "armhf",
@@ -45,7 +45,6 @@ pub(super) const PLATFORM: Platform = Platform {
     },
     bpf: Bpf {
         flags: &["--target=bpfel", "-D__TARGET_ARCH_arm", "-D__arm__"],
-        has_callbacks: false,
         registers: "unsigned uregs[18];",
         argument_registers: 4,
         is_slow_to_parse: false,

@@ -11,11 +11,11 @@ pub(super) const PLATFORM: Platform = Platform {
     loader: "lib/ld-linux.so.2",
     usdt_sys_features: &[],
     widest_alignment: 4,
-    narrowest_slot: 1,
     returns: r"^ret$",
     long_nop: None,
     has_gold: true,
     lld: None,
+    gdb_settings: &[],
     github_runner: "ubuntu-24.04",
     debian: Debian {
         name: "i386",
@@ -52,7 +52,6 @@ pub(super) const PLATFORM: Platform = Platform {
     },
     bpf: Bpf {
         flags: &["--target=bpfel", "-D__TARGET_ARCH_x86", "-D__i386__"],
-        has_callbacks: false,
         registers: "unsigned bx, cx, dx, si, di, bp, ax, ds, es, fs, gs, orig_ax, ip, cs, flags, sp, ss;",
         argument_registers: 0,
         is_slow_to_parse: false,

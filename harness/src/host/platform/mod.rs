@@ -28,8 +28,6 @@ pub(crate) struct Platform {
     pub usdt_sys_features: &'static [&'static str],
     /// The most that a C struct aligns an integer to.
     pub widest_alignment: usize,
-    /// Our probes widen a narrower argument to this many bytes.
-    pub narrowest_slot: usize,
     /// A regular expression for the instructions that return, as objdump prints them.
     pub returns: &'static str,
     /// The assembly for the nop of usdt-sys's feature `nop10`, where that has any effect.
@@ -37,6 +35,8 @@ pub(crate) struct Platform {
     pub has_gold: bool,
     /// The version of lld to use, where Debian 12's default cannot link for it.
     pub lld: Option<&'static str>,
+    /// Commands that gdb needs here alone, to run one program after another.
+    pub gdb_settings: &'static [&'static str],
     pub github_runner: &'static str,
     pub debian: Debian,
     pub qemu: Emulator,
@@ -92,8 +92,6 @@ pub(crate) struct KernelImage {
 pub(crate) struct Bpf {
     /// What has clang compile BPF for this byte order, and against these registers.
     pub flags: &'static [&'static str],
-    /// Whether the kernel's compiler of BPF takes functions that are called back.
-    pub has_callbacks: bool,
     /// The fields of the kernel's `struct pt_regs`, under the names that bcc has for them.
     pub registers: &'static str,
     /// How many registers hold a function's arguments. bpftrace before 0.24 reads no more of a probe's.
@@ -140,13 +138,7 @@ impl Platform {
     }
 
     pub fn abi(&self) -> Abi {
-        Abi {
-            architecture: self.architecture,
-            byte_order: self.architecture.byte_order(),
-            word_size: self.architecture.word_size(),
-            widest_alignment: self.widest_alignment,
-            narrowest_slot: self.narrowest_slot,
-        }
+        Abi { architecture: self.architecture, widest_alignment: self.widest_alignment }
     }
 }
 

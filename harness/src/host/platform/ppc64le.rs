@@ -11,11 +11,12 @@ pub(super) const PLATFORM: Platform = Platform {
     loader: "lib64/ld64.so.2",
     usdt_sys_features: &["ppc64le"],
     widest_alignment: 8,
-    narrowest_slot: 1,
     returns: r"^blr$",
     long_nop: None,
     has_gold: true,
     lld: None,
+    // It would step in the place where the first program had its entry, and so damage the next.
+    gdb_settings: &["set displaced-stepping off"],
     github_runner: "ubuntu-24.04",
     debian: Debian {
         name: "ppc64el",
@@ -46,7 +47,6 @@ pub(super) const PLATFORM: Platform = Platform {
     },
     bpf: Bpf {
         flags: &["--target=bpfel", "-D__TARGET_ARCH_powerpc", "-D__powerpc__", "-D__powerpc64__"],
-        has_callbacks: true,
         registers: "unsigned long gpr[32], nip, msr, orig_gpr3, ctr, link, xer, ccr;",
         argument_registers: 8,
         is_slow_to_parse: true,

@@ -11,11 +11,11 @@ pub(super) const PLATFORM: Platform = Platform {
     loader: "lib/ld-linux-riscv64-lp64d.so.1",
     usdt_sys_features: &[],
     widest_alignment: 8,
-    narrowest_slot: 1,
     returns: r"^ret$",
     long_nop: None,
     has_gold: false,
     lld: Some("19"),
+    gdb_settings: &[],
     github_runner: "ubuntu-24.04",
     debian: Debian {
         name: "riscv64",
@@ -44,7 +44,6 @@ pub(super) const PLATFORM: Platform = Platform {
     },
     bpf: Bpf {
         flags: &["--target=bpfel", "-D__TARGET_ARCH_riscv", "-D__riscv", "-D__riscv_xlen=64"],
-        has_callbacks: true,
         registers: "unsigned long epc, ra, sp, gp, tp, t0, t1, t2, s0, s1, a0, a1, a2, a3, a4, a5, \
             a6, a7, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, t3, t4, t5, t6;",
         argument_registers: 8,

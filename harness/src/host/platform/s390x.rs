@@ -11,11 +11,11 @@ pub(super) const PLATFORM: Platform = Platform {
     loader: "lib/ld64.so.1",
     usdt_sys_features: &[],
     widest_alignment: 8,
-    narrowest_slot: 8,
     returns: r"^br %r14$",
     long_nop: None,
     has_gold: true,
     lld: Some("19"),
+    gdb_settings: &[],
     github_runner: "ubuntu-24.04",
     debian: Debian {
         name: "s390x",
@@ -45,8 +45,6 @@ pub(super) const PLATFORM: Platform = Platform {
     },
     bpf: Bpf {
         flags: &["--target=bpfeb", "-D__TARGET_ARCH_s390", "-D__s390__", "-D__s390x__"],
-        // Debian 12's kernel has no compiler of BPF at all.
-        has_callbacks: false,
         registers: "unsigned long args[1]; struct { unsigned long mask, addr; } psw; \
             unsigned long gprs[16];",
         argument_registers: 5,

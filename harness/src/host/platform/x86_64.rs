@@ -11,11 +11,11 @@ pub(super) const PLATFORM: Platform = Platform {
     loader: "lib64/ld-linux-x86-64.so.2",
     usdt_sys_features: &[],
     widest_alignment: 8,
-    narrowest_slot: 1,
     returns: r"^ret$",
     long_nop: Some(".byte 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0"),
     has_gold: true,
     lld: None,
+    gdb_settings: &[],
     github_runner: "ubuntu-24.04",
     debian: Debian {
         name: "amd64",
@@ -44,7 +44,6 @@ pub(super) const PLATFORM: Platform = Platform {
     },
     bpf: Bpf {
         flags: &["--target=bpfel", "-D__TARGET_ARCH_x86", "-D__x86_64__"],
-        has_callbacks: true,
         registers: "unsigned long r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di, \
             orig_ax, ip, cs, flags, sp, ss;",
         argument_registers: 6,

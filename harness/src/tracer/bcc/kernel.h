@@ -22,3 +22,8 @@ typedef int s32, __s32, int32_t;
 typedef long long s64, __s64, int64_t;
 typedef unsigned long size_t, uintptr_t;
 typedef _Bool bool;
+
+/* On riscv64, bcc tells a probe's sites apart by this member. */
+struct user_regs_struct {
+	unsigned long pc;
+};

@@ -6,7 +6,7 @@ mod script;
 
 use usdt_notes::Architecture;
 
-use super::family::{Batch, MOST_SLOTS, Method, Needs, TracerFamily};
+use super::family::{Batch, Method, Needs, TracerFamily};
 use super::listening::{self, Heard, Particulars};
 use super::request::{MOST_SPECS, Request};
 use crate::base::error::Result;
@@ -14,7 +14,7 @@ use crate::base::process::Command;
 use crate::base::version::Version;
 use crate::host::platform::platform;
 use crate::machine::Job;
-use crate::model::{Attach, Cause, Problem, Situation, Trace};
+use crate::model::{Attach, Cause, MOST_SLOTS, Problem, Situation, Trace};
 
 /// The statuses of a process that has died of SIGTERM or SIGKILL.
 const ENDED: [i32; 2] = [128 + 15, 128 + 9];

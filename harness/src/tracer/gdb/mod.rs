@@ -8,6 +8,7 @@ use super::request::Request;
 use crate::base::error::Result;
 use crate::base::process::Command;
 use crate::base::text::{abridged, shell_word};
+use crate::host::platform::platform;
 use crate::machine::{Job, ProgramStep, Step, ToolStep};
 use crate::model::{Attach, Cause, Problem, RunResult, Situation, Trace, TracerFault};
 use script::{script, starter};
@@ -61,7 +62,8 @@ impl TracerFamily for Gdb {
     }
 
     fn prepare(&self, job: &mut Job, batch: &Batch<'_>) -> Result<()> {
-        let settings = SETTINGS.iter().flat_map(|line| ["-iex", line]);
+        let settings = SETTINGS.iter().chain(platform(batch.arch).gdb_settings);
+        let settings = settings.flat_map(|line| ["-iex", line]);
         let mut command = batch.command.clone().args(["--batch", "--nx"]).args(settings);
         command = command.args(&batch.requests[0].situation.tracer_flags);
         for (index, request) in batch.requests.iter().enumerate() {

@@ -17,8 +17,9 @@ const SKIP_THE_NOP: &str =
     "if $is_probe\nset $is_probe = 0\nx/2i $pc\nset $pc = $_\nset $behind = $pc\nend\n";
 /// Where the first process has not moved since, `continue` would pass over a second probe there.
 const AFTER_A_CHILD: &str = "inferior 1\nif $pc == $behind\njump *$pc\nelse\ncontinue\nend\n";
-/// gdb cannot switch back to a process that has ended while it was told of a child's end.
-const END_ALONE: &str = "if $is_ending\nset schedule-multiple off\nend\n";
+/// gdb cannot switch back to a process that has ended while it was told of a child's end. On riscv64
+/// the breakpoint is on the last system call, and gdb never resumes anything after stepping over that.
+const END_ALONE: &str = "if $is_ending\nset schedule-multiple off\ndisable $at_exit\nend\n";
 
 /// gdb stops at each hit, at each SIGTRAP of the program's own, and whenever one of its processes
 /// ends. The script answers each of these until the first process has ended.
@@ -29,7 +30,7 @@ pub(super) fn script(index: usize, request: &Request<'_>) -> String {
         "thread apply all -s -q kill\ninferior 1\ndelete\n{}file {index}/main\nset cwd {index}\n\
          set exec-wrapper sh ../{starter} {index} {seconds}\nset schedule-multiple on\n\
          set $is_hit = 0\nset $is_probe = 0\nset $is_ending = 0\nset $behind = 0\nset $events = 0\n\
-         set breakpoint pending on\nbreak _exit\n\
+         set breakpoint pending on\nbreak _exit\nset $at_exit = $bpnum\n\
          condition $bpnum $_inferior == 1 && ($is_ending = 1, $is_hit = 1)\n",
         record(&format!("begin {index}"), ""),
     );
@@ -70,7 +71,7 @@ pub(super) fn script(index: usize, request: &Request<'_>) -> String {
          while $_thread != 0 || $_inferior != 1\n\
          if $_thread == 0\n{AFTER_A_CHILD}loop_continue\nend\n\
          if !$is_hit\nsignal SIGTRAP\nloop_continue\nend\n\
-         {actions}{SKIP_THE_NOP}{END_ALONE}set $is_hit = 0\nenable\ncontinue\nend\nif !$is_stopping\n{exit}end\n"
+         {actions}{SKIP_THE_NOP}set $is_hit = 0\nenable\n{END_ALONE}continue\nend\nif !$is_stopping\n{exit}end\n"
     )
 }
 

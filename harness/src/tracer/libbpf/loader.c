@@ -130,18 +130,13 @@ static unsigned read_orders(FILE *file)
 	return count;
 }
 
-static void load(unsigned count)
+static void load(void)
 {
-	int most_reads = 0, error;
+	int error;
 
-	for (unsigned index = 0; index < count; index++)
-		if (orders[index].count > most_reads)
-			most_reads = orders[index].count;
 	if (!(object = bpf_object__open("reader.bpf.o")))
 		fail("cannot open the BPF program", errno);
-	error = bpf_map__set_initial_value(bpf_object__find_map_by_name(object, ".rodata"), &most_reads,
-					   sizeof(most_reads));
-	if (error || (error = bpf_object__load(object)))
+	if ((error = bpf_object__load(object)))
 		fail("cannot load the BPF program", error);
 }
 
@@ -185,7 +180,7 @@ int main(int argc, char **argv)
 	if (!freopen(argv[2], "w", stdout))
 		fail(argv[2], errno);
 	count = read_orders(file);
-	load(count);
+	load();
 	attach_all(count);
 	answers = ring_buffer__new(bpf_object__find_map_fd_by_name(object, "answers"), take_answer, NULL, NULL);
 	if (!answers)

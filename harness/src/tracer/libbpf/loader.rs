@@ -78,11 +78,14 @@ impl Loader {
             platform.sysroot().join("include"),
             Path::new("/usr/include").join(platform.debian.multiarch),
         ];
+        // The kernel maps a ring twice, until the last probe of its run is detached. A 32-bit one
+        // may have only 128 MiB for that, which the rings of several runs must share.
+        let ring_mib = if arch.word_size() == 4 { 4 } else { 32 };
         common(&self.clang, "reader.bpf.c")
             .args(["-g", "-c", "-o"])
             .arg(&reader)
             .args(platform.bpf.flags)
-            .arg(format!("-DHAS_CALLBACKS={}", u8::from(platform.bpf.has_callbacks)))
+            .arg(format!("-DRING_MIB={ring_mib}"))
             .args(kernel_headers.iter().flat_map(|headers| [Path::new("-isystem"), headers]))
             .output(Command::QUERY_DEADLINE)?;
         common(&self.gcc, "loader.c")

@@ -11,7 +11,7 @@
 //@ expect: linked:right
 //@ expect: linked:gated
 //@ flags(!bfd): -Clink-arg=-Wl,--icf=all
-//@ xfail(ppc64le, mold): build /libstd.*unknown relocation/ -- mold 1.10 cannot link Rust's standard library for ppc64le
+//@ xfail(ppc64le, mold): build /rustlib.*unknown relocation/ -- mold 1.10 cannot link Rust's standard library for ppc64le
 fn main() {
     service::live(std::hint::black_box(1));
     service::left();
