@@ -121,12 +121,10 @@ fn each_fault_of_placement_gets_its_code_on_every_architecture() {
         ("i686-linux-gnu", include_str!("../../harness/src/conform/assembly/i686.h")),
     ] {
         sandbox.write("faults.c", [macros, FAULTS].concat());
-        // No tracer that has been measured there minds these, so they are no findings.
+        // The tracers that would mind these read no argument there, so they are no findings.
         let unminded: &[&str] = match target.split('-').next().unwrap() {
-            "riscv64" => &["error base-missing"],
-            "powerpc64le" => &["error dead-site", "error base-missing", "error base-zero"],
-            "arm" => &["warning arg-count", "error semaphore-split"],
-            "i686" => &["warning arg-count", "error semaphore-split", "error base-missing"],
+            "powerpc64le" => &["error dead-site"],
+            "arm" | "i686" => &["warning arg-count", "error semaphore-split"],
             _ => &[],
         };
         for (flags, expected) in [

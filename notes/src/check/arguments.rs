@@ -22,7 +22,7 @@ pub(super) fn faults<'a>(site: &Site<'a>, table: &Measurements<'_>) -> Vec<Fault
                 continue;
             }
             let ((kind, problem, remedy), argument) =
-                (quirk.advice(site.word_size()), names.argument(index));
+                (quirk.advice(&slot, site.word_size()), names.argument(index));
             let is_unmeasured = table.lacks(quirk);
             let doubt = if is_unmeasured { ", a form that no tracer has been run on" } else { "" };
             let message = format!("{argument}, `{slot}`, {problem}{doubt}");

@@ -52,6 +52,13 @@ pub(super) enum Quirk {
 
 const OUR_MACROS: &str = "use usdt.h or usdt-sys, which keep to registers and constants; \
     with sys/sdt.h, compile with -DSTAP_SDT_ARG_CONSTRAINT=nr";
+const CONSTANTS_IN_REGISTERS: &str = "put constants in registers: define \
+    USDT_CONSTANTS_IN_REGISTERS for usdt.h, turn on the feature `constants-in-registers` of usdt-sys, \
+    or with sys/sdt.h compile with -DSTAP_SDT_ARG_CONSTRAINT=r";
+const AS_INTEGER: &str =
+    "pass it as an integer; with sys/sdt.h, compile with -DSTAP_SDT_ARG_CONSTRAINT=r";
+/// These remedies put a value in registers, where 32-bit tracers lose half of a 64-bit one.
+const INTO_REGISTERS: [&str; 3] = [OUR_MACROS, CONSTANTS_IN_REGISTERS, AS_INTEGER];
 const SPLIT: &str = "pass its address or its fields, or use a typed provider, which splits it";
 const IN_MEMORY: &str = "use usdt.h, our sys/sdt.h or usdt-sys, which keep a 64-bit value in memory; \
     or pass its address";
@@ -226,7 +233,18 @@ impl Quirk {
     }
 
     /// The kind of fault that it is, what to say of the argument, and the remedy.
-    pub fn advice(self, word_size: usize) -> (FaultKind, &'static str, &'static str) {
+    pub fn advice(
+        self,
+        slot: &Slot<'_>,
+        word_size: usize,
+    ) -> (FaultKind, &'static str, &'static str) {
+        let (kind, problem, remedy) = self.advice_for_a_word(word_size);
+        let is_wide = word_size == 4 && slot.layout.is_some_and(|layout| layout.size == 8);
+        let would_harm = is_wide && INTO_REGISTERS.contains(&remedy);
+        (kind, problem, if would_harm { IN_MEMORY } else { remedy })
+    }
+
+    fn advice_for_a_word(self, word_size: usize) -> (FaultKind, &'static str, &'static str) {
         const OPERAND: FaultKind = FaultKind::ArgOperand;
         match self {
             Self::NoSize => {
@@ -245,23 +263,15 @@ impl Quirk {
                 "is narrower than its register, of which a tracer reads the wrong end",
                 "cast it to long, or use usdt.h, our sys/sdt.h or usdt-sys, which widen it",
             ),
-            Self::PlainConstant => (
-                OPERAND,
-                "is a constant",
-                "put constants in registers: define USDT_CONSTANTS_IN_REGISTERS for usdt.h, turn on \
-                 the feature `constants-in-registers` of usdt-sys, or with sys/sdt.h compile with \
-                 -DSTAP_SDT_ARG_CONSTRAINT=r",
-            ),
+            Self::PlainConstant => (OPERAND, "is a constant", CONSTANTS_IN_REGISTERS),
             Self::RareRegister => (
                 OPERAND,
                 "is in the link register or the stack pointer",
                 "with gcc, compile with -ffixed-x30; or pass fewer arguments, so that it gets another",
             ),
-            Self::OtherBase => (
-                OPERAND,
-                "is addressed by another register than the stack pointer",
-                "pass it as an integer; with sys/sdt.h, compile with -DSTAP_SDT_ARG_CONSTRAINT=r",
-            ),
+            Self::OtherBase => {
+                (OPERAND, "is addressed by another register than the stack pointer", AS_INTEGER)
+            }
             Self::PartlyLost => (
                 FaultKind::ArgSize,
                 if word_size == 4 {

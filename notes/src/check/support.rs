@@ -179,11 +179,13 @@ impl Support {
         self.tracers.iter().copied().zip(effects)
     }
 
-    /// That a version has not been run is news only to someone who asks about just that one.
+    /// That a version has not been run is news only to someone who asks about just that one, or
+    /// only about such ones.
     pub(super) fn is_worth_saying(&self, effects: &[(&str, Effect)]) -> bool {
-        effects
-            .iter()
-            .any(|(tracer, effect)| *effect != Effect::Untested || self.named.contains(tracer))
+        let is_news = |(tracer, effect): &(&str, Effect)| {
+            *effect != Effect::Untested || self.named.contains(tracer)
+        };
+        effects.iter().any(is_news) || self.is_chosen && effects.len() == self.tracers.len()
     }
 
     pub(super) fn on(&self, architecture: Architecture) -> Measurements<'_> {

@@ -222,7 +222,10 @@ fn caveats(probes: &[&Probe<'_>], tracers: &Support) -> Result<Vec<String>> {
                 "bpftrace is not built for {architecture}, so this needs a 64-bit kernel and its bpftrace"
             ));
         }
-        if !libbpf.without_parser(architecture).is_empty() {
+        // A later libbpf may have gained a parser.
+        let blind = libbpf.without_parser(architecture).len();
+        let run = libbpf.tracers().iter().filter(|one| libbpf.has_been_run(one, architecture));
+        if blind > 0 && blind == run.count() {
             let newer = tracers.tracers().iter().filter(|tracer| uses_libbpf(tracer));
             caveats.extend(newer.map(|tracer| {
                 format!("{tracer} attaches through libbpf, which refuses every argument on {architecture}")

@@ -106,6 +106,8 @@ fn thumb_code_is_an_error_for_the_kernels_tracers_alone() {
     assert_eq!(findings(&sandbox, "p", 1), ["error instruction-set"; 2]);
     sandbox.run("usdt check p").says(&["refuses to probe", "overwrites with an A32 breakpoint"]);
     assert_eq!(findings(&sandbox, "p --tracer gdb --tracer builtin", 0), [""; 0]);
+    // perf has no parser there, so its own row tells nothing, but a user of it must still be told.
+    assert_eq!(findings(&sandbox, "p --tracer perf", 0), ["warning instruction-set"; 2]);
     compile("-marm").exits(0);
     assert_eq!(findings(&sandbox, "p", 0), [""; 0]);
 }
@@ -122,13 +124,22 @@ fn what_a_tracer_misreads_on_one_architecture_is_an_error_there() {
         (S390x, "-8@%r2 -4@4(%r1) -4@-7", "-4@%r2", "silently wrong in: bpftrace-0.17\n"),
         (Armv7, "-8@[sp, #8] -4@r4", "-8@r4", "gdb-16"),
         (I686, "-8@8(%esp) -4@%eax", "-8@%eax", "libbpf-1.1"),
-        (Ppc64le, "-4@3 -4@i3 8@0(9)", "-4@30,9", "silently wrong in: bpftrace-0.17\n"),
+        (Ppc64le, "-4@3 -4@i3 8@0(9)", "-4@30,9", "silently wrong in: bpftrace-0.17"),
         (Riscv64, "-4@a0 -4@-7 8@0(a5)", "-4@%lo(g)(a5)", "refused by: "),
     ] {
         check(architecture, good, "").exits(0).says(&["errors: 0; warnings: 0"]);
         check(architecture, bad, "").exits(1).says(&[words, "errors: 1"]);
     }
     check(S390x, &["8@%r2"; 6].join(" "), "").exits(0).says(&["warning[arg-count]", "arg5"]);
+}
+
+#[test]
+fn no_remedy_moves_a_value_of_8_bytes_into_32_bit_registers() {
+    for (spec, flags) in [("-8@(%eax,%esi,8)", ""), ("-8@$5", "--tracer perf")] {
+        let run = check(I686, spec, flags).exits(1).says(&["keep a 64-bit value in memory"]);
+        assert!(!run.stdout.contains("STAP_SDT_ARG_CONSTRAINT"), "{}", run.stdout);
+    }
+    check(I686, "-4@(%eax,%esi,4)", "").exits(1).says(&["STAP_SDT_ARG_CONSTRAINT=nr"]);
 }
 
 #[test]
