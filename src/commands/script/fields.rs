@@ -58,7 +58,9 @@ impl Field {
             |format, values: Vec<String>| Self { is_string: true, ..Self::new(format, values) };
         Ok(vec![match argument.kind {
             Kind::CString => string("\\\"%s\\\"", vec![values.c_string(argument)?]),
-            _ if argument.is_c_string() => string("%s", vec![format!("str({})", word(0)?)]),
+            _ if argument.is_c_string() => {
+                string("%s", vec![format!("str({})", slots.address(argument.slots[0])?)])
+            }
             // `str(pointer, length)` drops the last byte in some versions.
             Kind::Text | Kind::Bytes | Kind::Json => {
                 let mark = format!("{} > {} ? \"...\" : \"\"", word(1)?, values.limit());

@@ -8,7 +8,7 @@ use super::limits::uses_libbpf;
 /// How one site's slots are read.
 pub struct Slots {
     all: Vec<(Layout, Result<Access, String>)>,
-    pub byte_order: ByteOrder,
+    architecture: Architecture,
 }
 
 enum Access {
@@ -51,7 +51,11 @@ impl Slots {
             };
             (fetch.layout, access)
         });
-        Self { all: each.collect(), byte_order: architecture.byte_order() }
+        Self { all: each.collect(), architecture }
+    }
+
+    pub fn byte_order(&self) -> ByteOrder {
+        self.architecture.byte_order()
     }
 
     pub fn layout(&self, slot: usize) -> Layout {
@@ -84,6 +88,13 @@ impl Slots {
         })
     }
 
+    /// The same for an address. One that a 32-bit program has cast to `long` may be negative.
+    pub fn address(&self, slot: usize) -> Result<String, String> {
+        let word = self.word(slot)?;
+        let is_extended = self.architecture.word_size() == 4 && self.layout(slot).signed;
+        Ok(if is_extended { format!("((uint64){word} & 0xffffffff)") } else { word })
+    }
+
     /// The first `most` words of a slot of any size.
     pub fn words(&self, slot: usize, most: usize) -> Result<Vec<String>, String> {
         let size = self.layout(slot).size;
@@ -109,7 +120,8 @@ impl Slots {
             };
             let value = format!("*(uint{} *)uptr({place})", 8 * piece);
             let value = if piece == 8 { value } else { format!("(uint64){value}") };
-            let below = if self.byte_order == ByteOrder::Big { size - done - piece } else { done };
+            let below =
+                if self.byte_order() == ByteOrder::Big { size - done - piece } else { done };
             parts.push(if below == 0 { value } else { format!("({value} << {})", 8 * below) });
             done += piece;
         }
@@ -119,7 +131,7 @@ impl Slots {
     /// The four bytes of an IPv4 address, in the order in which they are written.
     pub fn octets(&self, slot: usize) -> Result<[String; 4], String> {
         let (address, mut shifts) = (self.word(slot)?, [0, 8, 16, 24]);
-        if self.byte_order == ByteOrder::Big {
+        if self.byte_order() == ByteOrder::Big {
             shifts.reverse();
         }
         Ok(shifts.map(|shift| format!("(uint64){address} >> {shift} & 255")))

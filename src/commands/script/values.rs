@@ -28,7 +28,7 @@ impl Values<'_> {
     }
 
     pub fn c_string(&self, argument: &Argument) -> Written {
-        let address = self.slots.word(argument.slots[0])?;
+        let address = self.slots.address(argument.slots[0])?;
         Ok(match self.limit {
             Some(limit) => counted_text(&address, &limit.to_string()),
             None => format!("str({address})"),
@@ -36,7 +36,11 @@ impl Values<'_> {
     }
 
     pub fn buffer(&self, argument: &Argument) -> Written {
-        Ok(format!("buf({}, {})", self.slots.word(argument.slots[0])?, self.cut_length(argument)?))
+        Ok(format!(
+            "buf({}, {})",
+            self.slots.address(argument.slots[0])?,
+            self.cut_length(argument)?
+        ))
     }
 
     fn cut_length(&self, argument: &Argument) -> Written {
@@ -56,7 +60,7 @@ impl Values<'_> {
             (Source::Tid, _) => ("tid".to_owned(), true),
             // A question has an address as a number whose lowest byte is its first.
             (Source::Argument(Argument { slots, .. }), Type::Ipv4)
-                if self.slots.byte_order == ByteOrder::Big =>
+                if self.slots.byte_order() == ByteOrder::Big =>
             {
                 let [a, b, c, d] = self.slots.octets(slots[0])?;
                 (format!("(({a}) | ({b}) << 8 | ({c}) << 16 | ({d}) << 24)"), true)
@@ -126,7 +130,7 @@ impl Values<'_> {
             Source::Argument(argument) if argument.kind == Kind::Bytes => self.buffer(argument),
             Source::Argument(argument) if matches!(argument.kind, Kind::Text | Kind::Json) => {
                 let length = format!("({})", self.cut_length(argument)?);
-                Ok(counted_text(&self.slots.word(argument.slots[0])?, &length))
+                Ok(counted_text(&self.slots.address(argument.slots[0])?, &length))
             }
             Source::Argument(argument)
                 if source.value_type() == Type::Opaque && argument.slots.len() == 1 =>
@@ -184,7 +188,7 @@ impl Values<'_> {
 
     /// Text is compared as numbers. `str()` would cut it, and its quotes differ between versions.
     fn is_text(&self, argument: &Argument, text: &[u8]) -> Written {
-        let address = format!("(uint64){}", self.slots.word(argument.slots[0])?);
+        let address = format!("(uint64){}", self.slots.address(argument.slots[0])?);
         let (mut tests, mut wanted) = (vec![format!("{address} != 0")], text.to_vec());
         match argument.slots.get(1) {
             Some(&length) => {
@@ -194,7 +198,7 @@ impl Values<'_> {
             None => wanted.push(0),
         }
         for (offset, piece) in (0..).step_by(8).zip(wanted.chunks(8)) {
-            let number = self.slots.byte_order.decode(piece);
+            let number = self.slots.byte_order().decode(piece);
             tests.push(format!(
                 "{} == (uint64){number:#x}",
                 self.slots.bytes_at(&address, offset, piece.len() as u32)

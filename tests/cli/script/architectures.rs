@@ -114,3 +114,19 @@ fn what_bpftrace_misreads_comes_from_registers_and_what_it_cannot_do_is_said() {
         sandbox.run("usdt script p").exits(0).says(&[words]);
     }
 }
+
+#[test]
+fn an_address_of_32_bits_has_no_sign() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p", Architecture::I686.probed_program(&[("a", "b", "-4@%eax -4@%ecx")]));
+    let address = r#"((uint64)(int64)(int32)reg("ax") & 0xffffffff)"#;
+    for (flags, function) in [
+        ("--string 0", "str("),
+        ("--string 0:1", "buf("),
+        ("--string 0:1 --count --by arg0", "str("),
+        (r#"--string 0 --count --where arg0=="GET""#, "uptr((uint64)"),
+    ] {
+        let run = sandbox.run(&format!("usdt script p {flags}"));
+        run.exits(0).says(&[&format!("{function}{address}")]);
+    }
+}
